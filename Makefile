@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench
+
+demo: .venv/plot
+	$(BIN)/modecast demo
+
+test: .venv/dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/plot
+	$(BIN)/modecast bench
+	$(BIN)/modecast bench --runtime micropython
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+# A stamp for each extra that is installed.
+.venv/plot .venv/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$(@F)]"
+	touch $@

@@ -1,0 +1,1 @@
+"""The PC side of modecast: recordings, simulation, benchmarks and the command line."""

@@ -1,0 +1,79 @@
+"""Run the forecaster and the baselines through the same trial, in turns, on one runtime."""
+
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from .portable.trial import CONTENDERS, Trial
+from .runtimes import checked_plan
+from .wasm.interpreter import MicroPython
+
+# A whole round of the forecaster's chores, so that each batch holds its worst sample.
+_BATCH = 48
+_WARM_UP_BATCHES = 4
+
+Call = Callable[..., Any]
+
+
+def run_benchmark(runtime: str, settings: dict[str, Any], samples: int) -> dict[str, Any]:
+    """The figures, as `--json` prints them."""
+    checked_plan(settings)
+    batches = samples // _BATCH
+    live, garbage = {}, {}
+    times: dict[str, list[list[float]]] = {name: [] for name in CONTENDERS}
+    with _trials(runtime, settings) as call:
+        with _tracing():
+            for name in CONTENDERS:
+                live[name], garbage[name] = _weigh(call, name)
+        # In turns, so that a change in the machine's speed falls on all alike.
+        for _ in range(batches):
+            for name in CONTENDERS:
+                times[name].append(call(name, "time", _BATCH))
+    return {
+        "runtime": runtime,
+        **settings,
+        "samples": batches * _BATCH,
+        "us_per_sample": {
+            name: sum(total for total, _ in runs) / (batches * _BATCH) for name, runs in times.items()
+        },
+        "worst_us": {name: max(worst for _, worst in runs) for name, runs in times.items()},
+        "live_bytes": live,
+        "garbage_bytes_per_sample": garbage,
+    }
+
+
+def _weigh(call: Call, name: str) -> tuple[int, int]:
+    """Build a contender and warm it up. Returns its live bytes, and its garbage per sample."""
+    call(name, "collect")
+    before = call(name, "allocated")
+    call(name, "build")
+    for _ in range(_WARM_UP_BATCHES):
+        call(name, "time", _BATCH)
+    garbage = call(name, "garbage", _BATCH) // _BATCH
+    call(name, "collect")
+    return call(name, "allocated") - before, garbage
+
+
+@contextmanager
+def _tracing() -> Iterator[None]:
+    tracemalloc.start()
+    try:
+        yield
+    finally:
+        tracemalloc.stop()
+
+
+@contextmanager
+def _trials(runtime: str, settings: dict[str, Any]) -> Iterator[Call]:
+    """Yields a function that calls a method of the named contender's trial."""
+    if runtime == "numpy":
+        trials = {name: Trial(name, settings) for name in CONTENDERS}
+        yield lambda name, method, *args: getattr(trials[name], method)(*args)
+        return
+    with closing(MicroPython()) as python:
+        python.run(
+            "from portable.trial import CONTENDERS, Trial\n"
+            f"trials = {{name: Trial(name, {settings!r}) for name in CONTENDERS}}"
+        )
+        yield lambda name, method, *args: python.evaluate(f"trials[{name!r}].{method}(*{args!r})")

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from ..horizon import Horizon
+from . import options
+
+DEMO_RECORDING = Path(__file__).parents[1] / "data" / "wrist_exercises_s01.csv.gz"
+
+
+@click.command()
+@options.horizon("0.5s")
+@options.runtime
+@click.option(
+    "--picture",
+    type=options.OUTPUT_FILE,
+    default="modecast-demo.png",
+    show_default=True,
+    help="Where to save the picture.",
+)
+@options.as_json
+def demo(horizon: Horizon, runtime: str, picture: Path, as_json: bool) -> None:
+    """Forecast a real recording: a smartwatch during seven shoulder exercises."""
+    from ..display import note, progress, show_summary
+    from ..errors import MissingExtraError
+    from ..picture import save_forecast_picture
+    from ..recording import Recording
+    from ..simulation import Simulation
+
+    simulation = Simulation(Recording(DEMO_RECORDING), horizon, runtime=runtime)
+    pieces = []
+    with progress(DEMO_RECORDING.name) as advance:
+        for chunk, forecasts in simulation.run():
+            pieces.append((chunk, forecasts))
+            advance(chunk.progress)
+    summary = simulation.summary()
+    show_summary(summary, as_json)
+    try:
+        save_forecast_picture(picture, pieces, summary)
+    except MissingExtraError as error:
+        note(f"No picture: {error}")
+    else:
+        note(f"Saved {picture}")

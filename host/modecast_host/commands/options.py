@@ -1,0 +1,64 @@
+"""Options that mean the same in every command."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..horizon import Horizon
+
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def hertz(text: str) -> float:
+    rate = float(text)
+    if not 0 < rate < math.inf:
+        raise ValueError(f"{text} is not a rate above 0")
+    return rate
+
+
+def horizon(default: str | None = None) -> Callable[[Any], Any]:
+    presence: dict[str, Any] = {"default": default} if default else {"required": True}
+    return click.option(
+        "--horizon",
+        type=click.types.FuncParamType(Horizon.parse),
+        metavar="TIME|SAMPLES",
+        show_default=True,
+        help="How far ahead to forecast: 0.5s, 500ms, or 25 samples.",
+        **presence,
+    )
+
+
+def rate(default: float | None = None) -> Callable[[Any], Any]:
+    source = "." if default else ", in place of the recording's own."
+    return click.option(
+        "--rate",
+        type=hertz,
+        default=default,
+        show_default=True,
+        metavar="HZ",
+        help=f"Samples per second{source}",
+    )
+
+
+runtime = click.option(
+    "--runtime",
+    type=click.Choice(["numpy", "micropython"]),
+    default="numpy",
+    show_default=True,
+    help="micropython runs the same core files in WebAssembly with ulab; it needs Node.",
+)
+experts = click.option(
+    "--experts",
+    type=click.Choice(["all", "dmd"]),
+    default="all",
+    show_default=True,
+    help="dmd leaves out the analogs.",
+)
+memory = click.option(
+    "--memory", type=int, metavar="BYTES", help="Heap for the state; the default aims at 48,000."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")

@@ -1,0 +1,45 @@
+from pathlib import Path
+
+import click
+
+from ..horizon import Horizon
+from . import options
+
+
+@click.command()
+@click.argument("file", type=options.INPUT_FILE)
+@options.horizon()
+@click.option("--out", type=options.OUTPUT_FILE, help="Write every forecast to this CSV file.")
+@options.rate()
+@options.runtime
+@options.experts
+@options.memory
+@options.as_json
+def simulate(
+    file: Path,
+    horizon: Horizon,
+    out: Path | None,
+    rate: float | None,
+    runtime: str,
+    experts: str,
+    memory: int | None,
+    as_json: bool,
+) -> None:
+    """Replay a recording through the forecaster, and score it."""
+    from contextlib import ExitStack
+
+    from ..display import progress, show_summary
+    from ..forecast_file import forecast_writer
+    from ..recording import Recording
+    from ..simulation import Simulation
+
+    recording = Recording(file, rate)
+    simulation = Simulation(recording, horizon, runtime=runtime, experts=experts, memory=memory)
+    with ExitStack() as stack:
+        write = stack.enter_context(forecast_writer(out, recording)) if out else None
+        advance = stack.enter_context(progress(file.name))
+        for chunk, forecasts in simulation.run():
+            if write:
+                write(chunk, forecasts)
+            advance(chunk.progress)
+    show_summary(simulation.summary(), as_json)

@@ -1,0 +1,53 @@
+"""Feed rows to a forecaster, and collect what it says."""
+
+from modecast import Forecaster
+from modecast.arrays import WIDEST_FLOAT, Array, np
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Replay:
+    def __init__(self, settings: "dict[str, Any]") -> None:
+        self.forecaster = Forecaster(**settings)
+        self._regime = self.forecaster.regime
+        self._rows: dict[int, int] = {}
+        self._modes: dict[int, tuple[int, list[list[float]]]] = {}
+
+    def run(self, samples: Array) -> Array:
+        """A row for each sample: the forecast, the spread, the regime and the novelty."""
+        forecaster = self.forecaster
+        aheads, spreads, states = [], [], []
+        since = 0
+        for index, sample in enumerate(samples):
+            aheads.append(forecaster.update(sample))
+            spreads.append(forecaster.spread)
+            regime = forecaster.regime
+            states.append((regime, forecaster.novelty))
+            if regime != self._regime:
+                self._count(index - since)
+                self._keep_modes(growth=2)
+                self._regime, since = regime, index
+        self._count(len(samples) - since)
+        columns = tuple(np.array(rows, dtype=WIDEST_FLOAT) for rows in (aheads, spreads, states))
+        return np.concatenate(columns, axis=1)
+
+    def regimes(self) -> "list[list[Any]]":
+        """For each regime: its id, its rows, and its modes as [frequency, decay, amplitude]."""
+        self._keep_modes(growth=1)
+        return [
+            [regime, rows, self._modes.get(regime, (0, []))[1]]
+            for regime, rows in sorted(self._rows.items())
+            if rows
+        ]
+
+    def _count(self, rows: int) -> None:
+        self._rows[self._regime] = self._rows.get(self._regime, 0) + rows
+
+    def _keep_modes(self, growth: int) -> None:
+        """Note a regime's modes while the bank still has it, if it has grown enough since."""
+        regime, rows = self._regime, self._rows.get(self._regime, 0)
+        if regime in self.forecaster.regimes and rows >= growth * self._modes.get(regime, (0,))[0]:
+            modes = self.forecaster.modes(regime)
+            self._modes[regime] = rows, [[m.frequency, m.decay, m.amplitude] for m in modes]

@@ -1,0 +1,1 @@
+"""The WebAssembly build of MicroPython with ulab, run under Node."""

@@ -1,0 +1,74 @@
+"""The array module, chosen once: ulab on a board, numpy on a PC.
+
+`raw(a)` is a flat handle on a dense array's memory, and `target[:] = source` copies between two
+of them. Under ulab that is 17 times cheaper than assigning arrays. Slice handles once, at
+start-up: assigning to part of a memoryview also moves everything behind that part. A handle does
+not keep its array alive, so its owner must.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    Array: TypeAlias = Any
+    np: Any
+    raw: Any
+else:
+    Array = object
+
+if sys.implementation.name == "cpython":
+    import numpy as np  # type: ignore[no-redef]
+
+    FLOAT = np.float32
+    WIDEST_FLOAT = np.float64
+    raw = np.ndarray.ravel
+    dot = np.ndarray.dot
+    take = np.ndarray.take
+    total = np.add.reduce
+    least = np.minimum.reduce
+    greatest = np.maximum.reduce
+    argmin = np.ndarray.argmin
+else:
+    try:
+        from ulab import numpy as np  # type: ignore[no-redef]
+    except ImportError:
+        raise ImportError("modecast needs a MicroPython firmware that includes ulab") from None
+
+    FLOAT = WIDEST_FLOAT = np.float
+    raw = memoryview
+    dot = np.dot
+    take = np.take
+    total = np.sum
+    least = np.min
+    greatest = np.max
+    argmin = np.argmin
+
+# Added to variances, so that a constant channel divides by no zero.
+TINY = 1e-24
+
+
+def zeros(*shape: int) -> Array:
+    return np.zeros(shape, dtype=FLOAT)
+
+
+def floats(values: object) -> Array:
+    return np.array(values, dtype=FLOAT)
+
+
+def identity(size: int) -> Array:
+    return np.eye(size, dtype=FLOAT)
+
+
+def store(target: Array, values: Array) -> None:
+    """Copy between two dense arrays of one size."""
+    raw(target)[:] = raw(values)
+
+
+def clip(values: Array, low: "Array | float", high: "Array | float") -> Array:
+    # Both modules' own `clip` is slower than this.
+    return np.minimum(np.maximum(values, low), high)
+
+
+FLOAT_BYTES = zeros(1).itemsize

@@ -1,0 +1,157 @@
+"""The forecaster: its public face, and the work it does on every sample."""
+
+from .arrays import WIDEST_FLOAT, Array, dot, np, raw
+from .learner import Learner
+from .parts import Parts
+from .plan import TAPS, Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from .modes import Mode
+
+_NORMAL_90 = 1.645
+
+
+class Forecaster:
+    """Learns a stream's regimes as they happen, and forecasts it `horizon` samples ahead.
+
+    Args:
+        channels: values per sample.
+        horizon: how many samples ahead to forecast.
+        rate: samples per second. With the default, time is counted in samples.
+        memory: bytes of heap to fit the state in. The default aims at 48,000.
+        experts: "all", or "dmd" for the linear operators alone.
+
+    Raises:
+        ValueError: for a setting that is out of range, or too little memory.
+    """
+
+    def __init__(
+        self,
+        channels: int,
+        horizon: int,
+        rate: float = 1.0,
+        memory: "int | None" = None,
+        experts: str = "all",
+    ) -> None:
+        self.plan = Plan(channels, horizon, rate, memory, experts)
+        parts = self.parts = Parts(self.plan)
+        live = parts.live
+        self._shape = (self.plan.channels,)
+        self._learner = Learner(parts)
+        self._views = (
+            live.inputs, live.inputs[1:], live.level, raw(live.shared[:TAPS]),
+            raw(parts.embedding.taps), raw(live.forecast),
+        )  # fmt: skip
+        parts.heap.settle()
+
+    def update(self, sample: "Sequence[float] | Array") -> Array:
+        """Take one sample, and return the forecast of the one `horizon` steps on.
+
+        NaN means missing. So do infinities, values from 1e12 up, and brief wild glitches.
+
+        Raises:
+            ValueError: if the sample is not `channels` numbers. The state is then unchanged.
+        """
+        try:
+            values = np.array(sample, dtype=WIDEST_FLOAT)
+        except (TypeError, ValueError, OverflowError):
+            values = None
+        if values is None or values.shape != self._shape:
+            raise ValueError(_describe_bad_sample(values, self.plan.channels))
+
+        parts = self.parts
+        inputs, signal_inputs, level, tap_inputs, taps, forecast = self._views
+        embedding, bridge, scale = parts.embedding, parts.bridge, parts.scale
+        if bridge.is_plain(values):
+            embedding.push(values)
+        elif not self._push_with_care(values.tolist()):
+            forecast[:] = raw(level)
+            return level.copy()
+        to_file = parts.lessons.tick(embedding.newest_raw, bridge.missing)
+        self._learner.observe(parts)
+
+        tap_inputs[:] = taps
+        if parts.analogs is not None:
+            parts.analogs.gather()
+        signal_inputs -= level
+        parts.coupled.forecast()
+        change = dot(parts.combiner.blend, inputs)
+        ahead = np.minimum(np.maximum(change, scale.max_fall), scale.max_rise)
+        ahead += embedding.newest
+        forecast[:] = raw(ahead)
+        if to_file:
+            parts.combiner.consult()
+            parts.lessons.file(bridge.doubtful)
+        return ahead
+
+    @property
+    def spread(self) -> Array:
+        """Per channel, half the width of the latest forecast's 90% interval."""
+        parts = self.parts
+        spread = parts.live.spread
+        if not parts.bridge.missing:
+            return spread.copy()
+        # Through a gap it widens toward the spread of the signal itself.
+        blind = parts.scale.variance * _NORMAL_90**2 - spread * spread
+        return np.sqrt(np.maximum(blind, 0.0) * parts.bridge.uncertainty() + spread * spread)
+
+    @property
+    def regime(self) -> int:
+        """The current regime's id, from 0 to 255. A motion that comes back gets its old one."""
+        bank = self.parts.bank
+        return bank.regimes[bank.current].id
+
+    @property
+    def novelty(self) -> float:
+        """From 0 to 1: how unlike every known regime the last moments are. Over 0.5 is new."""
+        return self.parts.bank.novelty
+
+    @property
+    def regimes(self) -> "list[int]":
+        """The ids of the regimes in the bank."""
+        return self.parts.bank.ids()
+
+    def modes(self, regime: "int | None" = None) -> "list[Mode]":
+        """The modes of the current regime or of a stored one, strongest first.
+
+        There are none for noise, or before a regime has lasted about 130 samples.
+        """
+        # Imported on use, as `path` does: a board that never asks saves the memory.
+        from .outlook import modes
+
+        return modes(self.parts, self.parts.bank.slot_of(self.regime if regime is None else regime))
+
+    def path(self) -> Array:
+        """The whole forecast: `horizon` rows, of which the last is what `update` returned."""
+        from .outlook import path
+
+        return path(self.parts)
+
+    def _push_with_care(self, values: "list[float]") -> bool:
+        """False if there is nothing to go on: then time stands still until data returns."""
+        parts = self.parts
+        bridge = parts.bridge
+        first_seen = bridge.screen(values)
+        if bridge.absent == bridge.everything:
+            parts.lessons.spoil()
+            return False
+        if bridge.jumped:
+            parts.coupled.mute()
+            if parts.analogs:
+                parts.analogs.mute()
+        for channel, value in enumerate(values):
+            if first_seen >> channel & 1:
+                parts.embedding.fill(channel, value)
+                parts.history.fill(channel, value)
+                parts.live.level[channel] = value
+        bridge.push(values)
+        return True
+
+
+def _describe_bad_sample(values: "Array | None", channels: int) -> str:
+    if values is None or len(values.shape) != 1:
+        return f"a sample must be a flat sequence of {channels} numbers"
+    return f"a sample must have length {channels}, one value per channel, not {len(values)}"

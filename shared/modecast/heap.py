@@ -1,0 +1,60 @@
+"""Keep MicroPython's garbage collector cheap and predictable. Under CPython this does nothing."""
+
+import gc
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_gc: "Any" = gc if sys.implementation.name != "cpython" else None
+_MAX_PLUGS = 160
+# This many blocks in a row are open heap rather than a hole.
+_OPEN_RUN = 8
+_LARGEST_BLOCK = 32
+
+
+def compact() -> None:
+    """Call between allocations at start-up, so that later objects fill what earlier ones left."""
+    if _gc:
+        _gc.collect()
+
+
+class Heap:
+    """`reserve` is the most garbage that is made between two calls of `offer_collection`."""
+
+    def __init__(self, reserve: int) -> None:
+        self._reserve = reserve
+        self._plugs: object = None
+        self._threshold = 0
+
+    def settle(self) -> None:
+        """Call once all long-lived objects exist: plugs the holes between them.
+
+        After a collection the allocator searches from the first free block. While a small hole is
+        left, every larger allocation scans the whole live heap, which adds a sixth to our cost.
+        """
+        if not _gc:
+            return
+        self._plugs = None
+        _gc.collect()
+        chain: object = None
+        run = 0
+        for _ in range(_MAX_PLUGS):
+            link = (chain,)
+            run = run + 1 if run and 0 < id(link) - id(chain) <= _LARGEST_BLOCK else 1
+            chain = link
+            if run < _OPEN_RUN:
+                self._plugs = chain
+        chain = link = None  # type: ignore[assignment]
+        _gc.collect()
+        self._threshold = _gc.mem_free() - self._reserve if hasattr(_gc, "threshold") else 0
+
+    def offer_collection(self) -> None:
+        """Collect now, on a light sample, if the heap might otherwise fill on a heavy one."""
+        if self._threshold > 0:
+            # The threshold is the one cheap way to ask how much has been allocated.
+            usual = _gc.threshold()
+            _gc.threshold(self._threshold)
+            _ = [usual]
+            _gc.threshold(usual)

@@ -1,0 +1,68 @@
+"""The recent past: the ring, and at high rates a short second one of undecimated samples."""
+
+from .arrays import Array, dot, np, raw, zeros
+from .plan import SPARE_ROWS, Plan
+from .ring import Ring
+
+_MAX_ANCHORS = 64
+
+
+class History:
+    def __init__(self, plan: Plan) -> None:
+        self.ring = Ring(plan.ring_rows, plan.channels, plan.stride)
+        self._rings = [self.ring]
+        self._length = plan.response_rows
+        self._decimation = plan.decimation
+        self._anchor = 0
+        if plan.decimation > 1:
+            self._rings.append(Ring(self._length + SPARE_ROWS, plan.channels, 4))
+            self._block_sum = zeros(plan.channels)
+
+    def push_decimated(self, sample: Array, ends_row: bool) -> None:
+        fine = self._rings[1]
+        # Summed as differences from the last row, which 32 bits hold more exactly.
+        last = self.ring.rows[-1]
+        self._block_sum += sample - last
+        fine.push(raw(sample))
+        if ends_row:
+            self.ring.push(raw(self._block_sum * (1 / self._decimation) + last))
+            self._block_sum *= 0.0
+
+    def fill(self, channel: int, value: float) -> None:
+        for ring in self._rings:
+            ring.fill(channel, value)
+
+    def spare_rows(self, rows: int) -> int:
+        """How many moments among the last `rows` have a whole response after them."""
+        return len(self.ring.latest(rows)) - self._length
+
+    def next_response(self, level: Array, weights: Array) -> Array:
+        # The moment wanders, or a motion in step with the calls would be seen at one phase only.
+        self._anchor = (self._anchor * 21 + 7) % 251
+        return self._response(self._anchor % SPARE_ROWS, level, weights)
+
+    def recent_response(self, spare_rows: int, level: Array, weights: Array) -> "tuple[Array, int]":
+        """The sum of responses to moments spread over `spare_rows`, and their number."""
+        count = min(spare_rows, _MAX_ANCHORS)
+        response = zeros(len(self._rings) * self._length)
+        for index in range(count):
+            back = index if count == spare_rows else int(index * 0.618034 % 1 * spare_rows)
+            response += self._response(back, level, weights)
+        return response, count
+
+    def _response(self, back: int, level: Array, weights: Array) -> Array:
+        parts = []
+        for ring in self._rings:
+            spare = len(ring.rows) - self._length
+            start = spare - 1 - back % spare
+            parts.append(_free_response(ring.rows, start, self._length, level, weights))
+        return parts[0] if len(parts) == 1 else np.concatenate(tuple(parts))
+
+
+def _free_response(rows: Array, start: int, length: int, level: Array, weights: Array) -> Array:
+    """What follows row `start`, times that row, summed over channels with `weights`."""
+    anchor = rows[start] - level
+    anchor *= weights
+    response = dot(rows[start + 1 : start + 1 + length], anchor)
+    response -= float(dot(level, anchor))
+    return response

@@ -1,0 +1,53 @@
+"""The 90% interval."""
+
+from .arrays import Array, clip, np, store, zeros
+from .lessons import Frame, Lessons
+from .plan import Plan
+
+_MISS_RATE = 0.1
+_ERROR_SECONDS = 1.0
+_FACTOR_STEP = 0.1
+
+
+class Interval:
+    """Half the width is the recent mean error, times a factor that is steered by the misses.
+
+    A miss raises the factor nine times as much as a hit lowers it, so it can only rest where one
+    forecast in ten misses, whatever the errors' distribution.
+    """
+
+    def __init__(self, plan: Plan, live: Frame) -> None:
+        self._spread = live.spread
+        self._error = zeros(plan.channels)
+        self._factor = zeros(plan.channels) + 2.3
+        self._miss_rate = zeros(plan.channels) + _MISS_RATE
+        self._gain = min(0.25, plan.lesson_period / (_ERROR_SECONDS * plan.pace))
+        self._count = 0
+
+    def learn(self, lessons: Lessons) -> None:
+        lesson = lessons.lesson
+        error = lesson.forecast - lesson.level
+        error -= lesson.experts[-1]
+        error = abs(error)
+        push = (error > lesson.spread) - self._miss_rate
+        push *= _FACTOR_STEP
+        error -= self._error
+        gain = self._gain
+        if self._count * gain < 1:
+            self._count += 1
+            gain = 1 / self._count
+        error *= gain
+        if lessons.trust is not None:
+            push *= lessons.trust
+            error *= lessons.trust
+        self._error += error
+        push *= self._factor
+        self._factor += push
+        store(self._spread, self._error * self._factor)
+
+    def confine(self, span: Array) -> None:
+        """Forget errors far beyond the signal's recent `span`, and undo any wind-up."""
+        store(self._error, np.minimum(self._error, span))
+        store(self._factor, clip(self._factor, 0.5, 6.0))
+        if not self._count:
+            store(self._spread, span * 0.3)

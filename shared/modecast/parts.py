@@ -1,0 +1,46 @@
+"""A forecaster's state: every part, built once and wired to the others."""
+
+from .analog import Analogs
+from .arrays import zeros
+from .combiner import Combiner
+from .dmd import CoupledOperator, SharedOperator
+from .embedding import Embedding
+from .gaps import Bridge
+from .heap import Heap, compact
+from .history import History
+from .interval import Interval
+from .lessons import Frame, Lessons
+from .plan import TAPS, Plan
+from .regimes import Bank
+from .scale import Scale
+from .signature import Signature
+
+
+class Parts:
+    def __init__(self, plan: Plan) -> None:
+        compact()
+        self.plan = plan
+        self.heap = Heap(plan.cycle_garbage)
+        self.history = History(plan)
+        self.signature = Signature(plan)
+        self.bank = Bank(plan, self.signature)
+        compact()
+        live = self.live = Frame(plan, True)
+        self.lessons = Lessons(plan, live)
+        compact()
+        self.embedding = Embedding(plan)
+        scale = self.scale = Scale(plan, live.level)
+        compact()
+        combiner = self.combiner = Combiner(plan, live, scale)
+        compact()
+        ring = self.history.ring
+        self.analogs = Analogs(plan, live, ring, combiner.analog_rows) if plan.analogs else None
+        compact()
+        # Both operators' weights, in the form a regime keeps them.
+        self.operators = zeros(plan.operator_size)
+        self.shared = SharedOperator(plan, scale, self.operators[:TAPS], combiner.shared_row)
+        self.coupled = CoupledOperator(plan, live, scale, self.operators[TAPS:])
+        compact()
+        self.interval = Interval(plan, live)
+        self.bridge = Bridge(plan, self.embedding, scale, self.shared)
+        compact()

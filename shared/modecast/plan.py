@@ -1,0 +1,126 @@
+"""Check a forecaster's settings, and derive every size and period from them."""
+
+from .arrays import FLOAT_BYTES
+
+MAX_CHANNELS = 24
+MAX_HORIZON = 100_000
+MAX_RATE = 100_000
+EXPERTS = ("all", "dmd")
+
+TAPS = 16
+PLAIN_TAPS = 4
+LAG_BLOCKS = 8
+# Beyond one free response, so that there is a choice of moments to start it from.
+SPARE_ROWS = 16
+
+_DEFAULT_BYTES = 48_000
+_MIN_PACE = 50
+_ROW_RATE = 100
+_MAX_HORIZON_ROWS = 128
+_COUPLED_FEATURES = 18
+_MAX_PENDING = 7
+
+# (lags, regimes), best first. A budget takes the first that fits.
+_SIZES = (
+    (1024, 16), (768, 12), (640, 10), (512, 8), (448, 8), (416, 8), (384, 8), (352, 8), (320, 8),
+    (288, 8), (256, 8), (256, 6), (192, 5), (160, 4), (128, 3), (96, 2), (64, 2),
+)  # fmt: skip
+
+# Heap taken by objects, views and rounding, measured on a 32-bit build.
+_FIXED_OVERHEAD = 12_500
+_REGIME_OVERHEAD = 100
+
+
+def _whole_number(name: str, value: object, low: int, high: int) -> int:
+    try:
+        if not isinstance(value, bool) and int(value) == value and low <= value <= high:  # type: ignore
+            return int(value)  # type: ignore
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+
+
+def _hertz(rate: float) -> float:
+    try:
+        if 0 < rate <= MAX_RATE:
+            return float(rate)
+    except TypeError:
+        pass
+    raise ValueError(f"rate must be above 0 and at most {MAX_RATE} Hz, not {rate!r}")
+
+
+def _divide_up(value: int, divisor: int) -> int:
+    return -(-value // divisor)
+
+
+class Plan:
+    """Sizes and periods. A row is one entry of the ring: the mean of `decimation` samples."""
+
+    def __init__(
+        self, channels: int, horizon: int, rate: float, memory: "int | None", experts: str
+    ) -> None:
+        self.channels = _whole_number("channels", channels, 1, MAX_CHANNELS)
+        self.horizon = _whole_number("horizon", horizon, 1, MAX_HORIZON)
+        self.rate = _hertz(rate)
+        if experts not in EXPERTS:
+            raise ValueError(f"experts must be one of {EXPERTS}, not {experts!r}")
+        self.analogs = 2 if experts == "all" else 0
+        self.experts = self.analogs + 3
+
+        # Samples per "second" of every time constant: a slow stream still needs enough of them.
+        self.pace = max(self.rate, _MIN_PACE, self.horizon / 4)
+        self.decimation = max(
+            int(self.pace / _ROW_RATE + 0.5), _divide_up(self.horizon, _MAX_HORIZON_ROWS)
+        )
+        self.row_pace = self.pace / self.decimation
+        # Rows per round of learning. A slow stream has time to learn from every sample.
+        self.stride = 4 if self.rate >= 40 else 2 if self.rate >= 20 else 1
+        self.cycle = self.stride * self.decimation
+        shortest = self.cycle * min(self.stride, 2)
+        self.lesson_period = max(shortest, _divide_up(self.horizon, _MAX_PENDING))
+        # A lesson may be filed a sample early.
+        self.pending = _divide_up(self.horizon + 1, self.lesson_period)
+
+        self.coupled_taps = max(1, min(TAPS // 2, _COUPLED_FEATURES // self.channels))
+        self.operator_size = TAPS + self.coupled_taps * self.channels**2
+        # An analog is held until the next row, so it aims at the middle of that wait.
+        self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
+        self.window_rows = int(1.5 * min(self.row_pace, max(self.rate, 25)))
+        # Regimes are decided about three times per window, at most once per six chores.
+        self.rounds_per_decision = max(1, round(self.window_rows / (18 * self.stride)))
+        self.decision_rows = 6 * self.stride * self.rounds_per_decision
+        self.response_rows = 128
+        self.response_size = self.response_rows * (1 if self.decimation == 1 else 2)
+        self._fit(memory)
+        # The most that one cycle allocates, as measured.
+        floats = (self.channels + 4) * self.ring_rows + self.cycle * (350 + 50 * self.channels)
+        self.cycle_garbage = floats * FLOAT_BYTES + 5_000
+
+    def _fit(self, memory: "int | None") -> None:
+        if memory is None:
+            # Counted at 32 bits on every runtime, so that a simulation matches the board.
+            sizes, budget, float_bytes = _SIZES[4:11], _DEFAULT_BYTES, 4
+        else:
+            sizes, float_bytes = _SIZES, FLOAT_BYTES
+            budget = _whole_number("memory", memory, 1, 2**40)
+        for self.lags, self.regimes in sizes:  # noqa: B020
+            self.ring_rows = max(self.lags + self.horizon_rows + 1, self.response_rows + SPARE_ROWS)
+            self.state_bytes = self.bytes_with(float_bytes)
+            if self.state_bytes <= budget:
+                return
+        if memory is not None:
+            raise ValueError(
+                f"memory of {budget} bytes is too little: these settings need {self.state_bytes}"
+            )
+
+    def bytes_with(self, float_bytes: int) -> int:
+        channels = self.channels
+        coupled = self.coupled_taps * channels
+        lesson_rows = TAPS + self.coupled_taps + self.analogs + 10
+        rows = self.ring_rows + self.stride + (self.pending + 2) * lesson_rows + 3 * TAPS + 60
+        if self.decimation > 1:
+            rows += self.response_rows + 24
+        count = rows * channels + (TAPS + 2) ** 2 + (coupled + channels) ** 2 + 2 * self.operator_size
+        count += (self.analogs + 1) * self.lags
+        count += self.regimes * (self.operator_size + self.response_size + 3 * channels)
+        return count * float_bytes + _FIXED_OVERHEAD + self.regimes * _REGIME_OVERHEAD

@@ -1,0 +1,67 @@
+"""Ridge regression from running second moments, shared by every linear learner."""
+
+from .arrays import Array, dot, np, zeros
+
+# Of the mean diagonal: keeps the inverse meaningful at 32 bits.
+_RIDGE_FLOOR = 3e-6
+
+
+class Moments:
+    """An exponentially forgotten Gram matrix of examples: `features` rows, then the targets."""
+
+    def __init__(self, features: int, targets: int, keep: float) -> None:
+        self.gram = zeros(features + targets, features + targets)
+        self._keep = keep
+        # Forgetting is owed here and paid on reading, which saves a pass over the matrix.
+        self._boost = 1.0
+
+    def add(self, examples: Array, energy: Array, trust: "Array | None" = None) -> None:
+        """Learn from one example per column, each weighted by its inverse energy."""
+        self._boost /= self._keep
+        weights = self._boost / energy
+        if trust is not None:
+            weights *= trust
+        self.gram += dot(examples * weights, examples.T)
+        if self._boost > 100:
+            self.read()
+
+    def read(self, fade: float = 1.0) -> Array:
+        self.gram *= fade / self._boost
+        self._boost = 1.0
+        return self.gram
+
+    def recall(self, weights: Array, fade: float) -> None:
+        """Fade the examples, and rewrite their first targets as `weights` would forecast them."""
+        gram = self.read(fade)
+        features, count = weights.shape
+        gram[:features, features : features + count] = dot(gram[:features, :features], weights)
+
+
+def unexplained(gram: Array, weights: Array, first_target: int) -> float:
+    """The share of the targets' energy that `weights` (one column per target) leave, up to 1."""
+    features, count = weights.shape
+    end = first_target + count
+    energy = float(np.trace(gram[first_target:end, first_target:end]))
+    cross = gram[:features, first_target:end]
+    slope = dot(gram[:features, :features], weights)
+    slope -= cross
+    slope -= cross
+    slope *= weights
+    left = energy + float(np.sum(slope))
+    return max(0.0, left / energy) if left < energy else 1.0
+
+
+def solve(gram: Array, ridge: "Array | float", cross: Array) -> Array:
+    """Weights that minimise the error plus `ridge` times their squares; `cross` is XYᵀ."""
+    size = len(cross)
+    features = gram[:size, :size]
+    # ulab tests pivots against an absolute bound, so the matrix is scaled to about 1.
+    scale = float(np.trace(features)) / size + 1e-3
+    system = zeros(size, size)
+    diagonal = system.reshape((size * size,))[:: size + 1]
+    diagonal += ridge + _RIDGE_FLOOR * scale
+    system += features
+    system *= 1 / scale
+    weights = dot(np.linalg.inv(system), cross)
+    weights *= 1 / scale
+    return weights
