@@ -35,7 +35,8 @@ def run_benchmark(runtime: str, settings: dict[str, Any], samples: int) -> dict[
         **settings,
         "samples": batches * _BATCH,
         "us_per_sample": {
-            name: sum(total for total, _ in runs) / (batches * _BATCH) for name, runs in times.items()
+            name: sum(total for total, _ in runs) / (batches * _BATCH)
+            for name, runs in times.items()
         },
         "worst_us": {name: max(worst for _, worst in runs) for name, runs in times.items()},
         "live_bytes": live,

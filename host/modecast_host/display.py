@@ -57,14 +57,20 @@ def show_summary(summary: dict[str, Any], as_json: bool) -> None:
         return
     out, rate = console(), summary["rate"]
     timing = f"at {rate:.4g} Hz" if rate else "counted in samples"
-    out.print(f"{summary['file']}: {summary['rows']:,} rows of {', '.join(summary['channels'])}, {timing}")
+    out.print(
+        f"{summary['file']}: {summary['rows']:,} rows of {', '.join(summary['channels'])}, {timing}"
+    )
     ahead = f"{duration(summary['horizon'], rate)} ahead"
     if summary["score"] is None:
         out.print(f"No score {ahead}: the recording is too short for that, or does not vary.")
     else:
         errors = table(f"forecast, {ahead}", "RMSE in standard deviations")
         mean = f"mean of the last {duration(summary['mean_window'], rate)}"
-        for key, name in (("modecast", "modecast"), ("hold", "hold the last sample"), ("mean", mean)):
+        for key, name in (
+            ("modecast", "modecast"),
+            ("hold", "hold the last sample"),
+            ("mean", mean),
+        ):
             errors.add_row(name, f"{summary['rmse'][key]:.3f}")
         out.print(errors)
         out.print(f"Score {summary['score']:.3f} (below 1 beats both naive forecasts)")

@@ -25,8 +25,12 @@ def forecast_writer(path: Path, source: Recording) -> Iterator[Callable[[Chunk, 
         csv.writer(file, lineterminator="\n").writerow(header)
 
         def write(chunk: Chunk, said: Forecasts) -> None:
-            bands = np.dstack([said.forecast, said.forecast - said.spread, said.forecast + said.spread])
-            table = np.column_stack([chunk.t, said.regime, said.novelty, bands.reshape(len(bands), -1)])
+            bands = np.dstack(
+                [said.forecast, said.forecast - said.spread, said.forecast + said.spread]
+            )
+            table = np.column_stack(
+                [chunk.t, said.regime, said.novelty, bands.reshape(len(bands), -1)]
+            )
             file.write(row_format * len(table) % tuple(table.ravel().tolist()))
 
         yield write

@@ -41,14 +41,18 @@ def save_forecast_picture(
             axes.axvspan(t[start], t[end], color=f"C{regime[start] % 10}", alpha=0.13, linewidth=0)
             if axes is whole:
                 place = axes.get_xaxis_transform()
-                axes.text((t[start] + t[end]) / 2, 0.94, regime[start], transform=place, ha="center")
+                axes.text(
+                    (t[start] + t[end]) / 2, 0.94, regime[start], transform=place, ha="center"
+                )
         band = forecast - spread, forecast + spread
         axes.fill_between(t[horizon:], *band, color="C3", alpha=0.2, lw=0, label="90% interval")
         axes.plot(t, values[:, channel], color="black", linewidth=width, label="signal")
         axes.plot(t[horizon:], forecast, color="C3", linewidth=width, label="forecast")
         axes.set(ylabel=summary["channels"][channel], xlim=(t[0], t[-1]))
     middle = t[changes[0] if len(changes) else len(t) // 2]
-    close.set(xlabel="time, s", xlim=(middle - _CLOSE_UP_SECONDS / 2, middle + _CLOSE_UP_SECONDS / 2))
+    close.set(
+        xlabel="time, s", xlim=(middle - _CLOSE_UP_SECONDS / 2, middle + _CLOSE_UP_SECONDS / 2)
+    )
     close.legend(loc="upper left", ncols=3)
     whole.set_title(f"Forecasts made {horizon / summary['rate']:.3g} s earlier; bands are regimes")
     with replacing(path) as draft:

@@ -15,7 +15,7 @@ _MEAN_SAMPLES = 100
 
 @dataclass
 class Scores:
-    """RMSEs are pooled over channels, each in its own standard deviations. None: nothing to score."""
+    """RMSEs pool the channels, each in its standard deviations. None: nothing to score."""
 
     rmse: dict[str, float | None]
     score: float | None
@@ -52,7 +52,9 @@ class NaiveForecasts:
 class Scorer:
     def __init__(self, channels: int, horizon: int, rate: float | None) -> None:
         self.mean_window = max(1, round(_MEAN_SECONDS * rate)) if rate else _MEAN_SAMPLES
-        self._first_target = horizon + (round(_WARM_UP_SECONDS * rate) if rate else _WARM_UP_SAMPLES)
+        self._first_target = horizon + (
+            round(_WARM_UP_SECONDS * rate) if rate else _WARM_UP_SAMPLES
+        )
         self._horizon = horizon
         self._naive = NaiveForecasts(channels, self.mean_window)
         self._rows = 0

@@ -3,18 +3,26 @@
 import math
 
 from .arrays import (
-    TINY, Array, argmin, dot, floats, np, raw, store, take, total, zeros,
+    TINY,
+    Array,
+    argmin,
+    dot,
+    floats,
+    np,
+    raw,
+    store,
+    take,
+    total,
+    zeros,
 )  # fmt: skip
 from .lessons import Frame
 from .plan import LAG_BLOCKS, Plan
 from .ring import Ring
 
-_SLOW_SECONDS = 0.6
+_SLOW_SECONDS = 0.5
 _QUICK_SECONDS = 0.06
 _QUICK_HORIZONS = 0.12
-_DOUBT = 0.5
-# Per channel, in variances; two unrelated moments are 2 apart.
-_FAR = 50.0
+_DOUBT = 0.3
 
 
 class Analogs:
@@ -41,7 +49,6 @@ class Analogs:
         keeps = [math.exp(-plan.cycle / memory) for memory in memories]
         self._keep = floats([[keep] for keep in keeps])
         # Distances are forgotten sums, which are means once multiplied by 1 - keep.
-        self._far = floats([[_FAR * channels / (1 - keep)] for keep in keeps])
         self._doubts = [_DOUBT * (1 - keep) / channels for keep in keeps]
 
         # |a - b|² is |a|² - 2ab + |b|², so each row's squared norm is kept beside the ring.
@@ -120,20 +127,20 @@ class Analogs:
         store(self._channel_weights, self._next_weights)
         store(self._cross_weights, self._next_weights * -2.0)
         centres, weights = self._centre.tolist(), self._channel_weights.tolist()
+        # One buffer serves every channel, to spare the garbage collector.
+        squares = zeros(len(rows))
         for channel in range(self._channels):
-            squares = rows[:, channel] - centres[channel]
+            squares += rows[:, channel]
+            squares -= centres[channel]
             squares *= squares
             squares *= weights[channel]
             norms += squares
+            squares -= squares
 
     def mute(self) -> None:
         """Stop matching until the weights have caught up with a jump."""
         for weights in (self._channel_weights, self._cross_weights, self._next_weights):
             weights *= 0.0
-
-    def settle(self) -> None:
-        """Cap the distances, so that a wild moment is soon forgotten."""
-        store(self._distances, np.minimum(self._distances, self._far))
 
     def path(self, shares: "list[float]", rows_ahead: int) -> Array:
         """Both analogs' forecast for a nearer row, less the level, mixed by `shares`."""

@@ -19,7 +19,7 @@ else:
     Array = object
 
 if sys.implementation.name == "cpython":
-    import numpy as np  # type: ignore[no-redef]
+    import numpy as np
 
     FLOAT = np.float32
     WIDEST_FLOAT = np.float64
@@ -64,6 +64,10 @@ def identity(size: int) -> Array:
 def store(target: Array, values: Array) -> None:
     """Copy between two dense arrays of one size."""
     raw(target)[:] = raw(values)
+
+
+def peak_of(values: Array) -> float:
+    return float(np.max(abs(values)))
 
 
 def clip(values: Array, low: "Array | float", high: "Array | float") -> Array:

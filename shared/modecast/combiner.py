@@ -1,14 +1,14 @@
 """Blend the experts by ridge regression on their recent forecasts."""
 
-from .arrays import Array, dot, floats, raw, store, zeros
+from .arrays import dot, floats, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import LAG_BLOCKS, TAPS, Plan
 from .ridge import Moments, solve
 from .scale import Scale
 
-_SECONDS = 5.0
-_RIDGE = 5.0
-_CALM = 3.0
+_SECONDS = 3.5
+_RIDGE = 4.5
+_CALM = 2.5
 
 
 class Combiner:

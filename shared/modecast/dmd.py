@@ -1,18 +1,16 @@
 """The linear experts: DMD operators on the delay embedding, each fitted at the horizon's lag."""
 
-from .arrays import Array, dot, floats, np, raw, store, take, zeros
+from .arrays import Array, dot, floats, np, peak_of, raw, store, take, zeros
 from .lessons import Frame, Lessons
 from .plan import TAPS, Plan
 from .ridge import Moments, solve, unexplained
 from .scale import Scale
 
-_SHARED_SECONDS = 6.0
-_SHARED_RIDGE = 2.0
-_COUPLED_SECONDS = 20.0
-_COUPLED_RIDGE = 0.7
+_SHARED_SECONDS = 10.0
+_SHARED_RIDGE = 4.0
+_COUPLED_SECONDS = 30.0
+_COUPLED_RIDGE = 0.2
 _COUPLED_CALM = 0.5
-# What is kept of the recent examples when the regime changes.
-_CARRY_OVER = 0.5
 
 
 class SharedOperator:
@@ -23,7 +21,8 @@ class SharedOperator:
     """
 
     def __init__(self, plan: Plan, scale: Scale, weights: Array, in_force: Array) -> None:
-        self._moments = Moments(TAPS, 2, 1 - plan.lesson_period / (_SHARED_SECONDS * plan.pace))
+        keep = 1 - plan.lesson_period * plan.shared_every / (_SHARED_SECONDS * plan.pace)
+        self._moments = Moments(TAPS, 2, keep)
         self._scale = scale
         self._in_force = in_force
         self._weights = weights
@@ -49,12 +48,10 @@ class SharedOperator:
         store(self._in_force, self._weights)
         self._step_is_current = False
 
-    def change_regime(self, recalled: bool) -> None:
-        if recalled:
-            self._moments.recall(self._weights.reshape((TAPS, 1)), _CARRY_OVER)
-            store(self._in_force, self._weights)
-        else:
-            self._moments.read(_CARRY_OVER)
+    def adopt_weights(self) -> None:
+        """Carry on from weights that were put in place from outside."""
+        self._moments.agree_with(self._weights.reshape((TAPS, 1)))
+        store(self._in_force, self._weights)
 
     def fit_step(self) -> Array:
         """The operator for one sample ahead, as a correction to holding the last sample."""
@@ -107,7 +104,7 @@ class CoupledOperator:
         if lessons.trust is not None:
             example *= lessons.trust
         # Across a jump, the scale and the example are of different worlds.
-        if np.max(abs(example)) < 1e9:
+        if peak_of(example) < 1e9:
             example = example.reshape((example.size, 1))
             energy = dot(self._energy_weights, example * example)
             energy += _COUPLED_CALM
@@ -126,11 +123,10 @@ class CoupledOperator:
         operator *= inverse.reshape((self._features, 1))
         store(self._operator, operator)
 
-    def change_regime(self, recalled: bool) -> None:
-        if recalled:
-            self._moments.recall(self._weights, _CARRY_OVER)
-        else:
-            self._moments.read(_CARRY_OVER)
+    def adopt_weights(self) -> None:
+        """Carry on from weights that were put in place from outside."""
+        self._moments.agree_with(self._weights)
+        self.rescale()
 
     def mute(self) -> None:
         """Forecast nothing until the scale has caught up with a jump."""

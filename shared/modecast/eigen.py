@@ -2,7 +2,7 @@
 
 import math
 
-from .arrays import Array, dot, identity, np
+from .arrays import Array, dot, identity, np, peak_of
 
 _SUBSPACE_ITERATIONS = 4
 _MAX_QR_STEPS = 30
@@ -12,7 +12,7 @@ _QR_SCALE = 1e4
 
 
 def _orthonormal(matrix: Array) -> Array:
-    peak = float(np.max(abs(matrix)))
+    peak = peak_of(matrix)
     return np.linalg.qr(matrix * (_QR_SCALE / max(peak, 1e-30)))[0]
 
 
@@ -30,26 +30,25 @@ def eigenvalues(matrix: Array) -> "list[tuple[float, float]]":
 
     Double-shift QR steps split a block of one or two rows off the bottom, again and again.
     """
-    tolerance = _TOLERANCE * float(np.max(abs(matrix)))
+    tolerance = _TOLERANCE * peak_of(matrix)
     found: list[tuple[float, float]] = []
     steps = 0
     while True:
         size = len(matrix)
-        if size == 1 or float(np.max(abs(matrix[-1][:-1]))) <= tolerance:
+        if size == 1 or peak_of(matrix[-1][:-1]) <= tolerance:
             block = 1
             found.append((float(matrix[-1, -1]), 0.0))
         else:
             (a, b), (c, d) = matrix[-2:, -2:].tolist()
             trace, determinant = a + d, a * d - b * c
-            if size > 2 and steps < _MAX_QR_STEPS:
-                if float(np.max(abs(matrix[-2:, :-2]))) > tolerance:
-                    steps += 1
-                    if steps % 10 == 0:  # a nudge, in case the shifts are in a cycle
-                        trace, determinant = 1.5 * trace + 1e3 * tolerance, 0.5 * determinant
-                    shifted = dot(matrix, matrix) - matrix * trace + identity(size) * determinant
-                    turn = _orthonormal(shifted)
-                    matrix = dot(turn.T, dot(matrix, turn))
-                    continue
+            if size > 2 and steps < _MAX_QR_STEPS and peak_of(matrix[-2:, :-2]) > tolerance:
+                steps += 1
+                if steps % 10 == 0:  # a nudge, in case the shifts are in a cycle
+                    trace, determinant = 1.5 * trace + 1e3 * tolerance, 0.5 * determinant
+                shifted = dot(matrix, matrix) - matrix * trace + identity(size) * determinant
+                turn = _orthonormal(shifted)
+                matrix = dot(turn.T, dot(matrix, turn))
+                continue
             block = 2
             discriminant = (a - d) * (a - d) / 4 + b * c
             root = math.sqrt(abs(discriminant))

@@ -31,22 +31,24 @@ class Embedding:
         self.newest = taps[0]
         self.newest_raw = raw(self.newest)
         self._warp = floats([[1 - 2 / delay] for delay in _delays(reach)])
-        self._warped = taps[PLAIN_TAPS:]
+        self._moved = zeros(TAPS - PLAIN_TAPS, channels)
         self._inputs = taps[PLAIN_TAPS - 1 : -1]
         self._previous_inputs = previous[PLAIN_TAPS - 1 : -1]
         self._copies = (
             raw(previous), raw(taps), raw(taps[1:PLAIN_TAPS]), raw(previous[: PLAIN_TAPS - 1]),
-            raw(self._warped),
+            raw(taps[PLAIN_TAPS:]), raw(self._moved),
         )  # fmt: skip
 
     def push(self, sample: Array) -> None:
-        previous, taps, plain, previous_plain, warped = self._copies
-        moved = self._warped - self._inputs
+        previous, taps, plain, previous_plain, warped, moved_raw = self._copies
+        moved = self._moved
+        moved_raw[:] = warped
+        moved -= self._inputs
         moved *= self._warp
         moved += self._previous_inputs
         previous[:] = taps
         plain[:] = previous_plain
-        warped[:] = raw(moved)
+        warped[:] = moved_raw
         self.newest_raw[:] = raw(sample)
 
     def fill(self, channel: int, value: float) -> None:

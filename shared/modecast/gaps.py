@@ -12,7 +12,6 @@ MAX_VALUE = 1e12
 # A jump of this many standard deviations is a glitch, unless it lasts.
 _GLITCH_DEVIATIONS = 100.0
 _GLITCH_SAMPLES = 3
-_CONSTANT_GATE = 1e14
 _BRIDGE_SECONDS = 1.0
 # The filter's gain has settled after this many missing samples.
 _FILTER_STEPS = 8
@@ -63,7 +62,9 @@ class Bridge:
 
     def follow_scale(self) -> None:
         inverse = self._scale.inverse_deviation
-        gate = inverse * (1 / _GLITCH_DEVIATIONS) + (inverse == 0) * _CONSTANT_GATE
+        # For a constant channel any change is a jump, bar the rounding of its value to 32 bits.
+        constant = (inverse == 0) / (abs(self._embedding.newest) * 1e-6 + 1e-14)
+        gate = inverse * (1 / _GLITCH_DEVIATIONS) + constant
         store(self._gate, np.maximum(gate, 1 / MAX_VALUE))
 
     def screen(self, values: "list[float]") -> int:
@@ -77,7 +78,8 @@ class Bridge:
             if jump * gates[channel] >= 1:
                 self._glitches[channel] += 1
                 # A channel that has been constant gives no measure of a glitch.
-                real = self._glitches[channel] > _GLITCH_SAMPLES or gates[channel] > _CONSTANT_GATE / 2
+                was_constant = not self._scale.inverse_deviation[channel]
+                real = was_constant or self._glitches[channel] > _GLITCH_SAMPLES
                 if real:
                     self._gate[channel] = max(1 / (jump * _GLITCH_DEVIATIONS), 1 / MAX_VALUE)
                     self.jumped = True

@@ -10,26 +10,26 @@ _MAX_ANCHORS = 64
 class History:
     def __init__(self, plan: Plan) -> None:
         self.ring = Ring(plan.ring_rows, plan.channels, plan.stride)
-        self._rings = [self.ring]
+        self._rings = [(self.ring, plan.response_rows)]
         self._length = plan.response_rows
         self._decimation = plan.decimation
         self._anchor = 0
         if plan.decimation > 1:
-            self._rings.append(Ring(self._length + SPARE_ROWS, plan.channels, 4))
+            self._fine = Ring(plan.fine_rows + SPARE_ROWS, plan.channels, 4)
+            self._rings.append((self._fine, plan.fine_rows))
             self._block_sum = zeros(plan.channels)
 
     def push_decimated(self, sample: Array, ends_row: bool) -> None:
-        fine = self._rings[1]
         # Summed as differences from the last row, which 32 bits hold more exactly.
         last = self.ring.rows[-1]
         self._block_sum += sample - last
-        fine.push(raw(sample))
+        self._fine.push(raw(sample))
         if ends_row:
             self.ring.push(raw(self._block_sum * (1 / self._decimation) + last))
             self._block_sum *= 0.0
 
     def fill(self, channel: int, value: float) -> None:
-        for ring in self._rings:
+        for ring, _ in self._rings:
             ring.fill(channel, value)
 
     def spare_rows(self, rows: int) -> int:
@@ -44,7 +44,7 @@ class History:
     def recent_response(self, spare_rows: int, level: Array, weights: Array) -> "tuple[Array, int]":
         """The sum of responses to moments spread over `spare_rows`, and their number."""
         count = min(spare_rows, _MAX_ANCHORS)
-        response = zeros(len(self._rings) * self._length)
+        response = zeros(sum(length for _, length in self._rings))
         for index in range(count):
             back = index if count == spare_rows else int(index * 0.618034 % 1 * spare_rows)
             response += self._response(back, level, weights)
@@ -52,10 +52,10 @@ class History:
 
     def _response(self, back: int, level: Array, weights: Array) -> Array:
         parts = []
-        for ring in self._rings:
-            spare = len(ring.rows) - self._length
+        for ring, length in self._rings:
+            spare = len(ring.rows) - length
             start = spare - 1 - back % spare
-            parts.append(_free_response(ring.rows, start, self._length, level, weights))
+            parts.append(_free_response(ring.rows, start, length, level, weights))
         return parts[0] if len(parts) == 1 else np.concatenate(tuple(parts))
 
 

@@ -5,8 +5,10 @@ from .lessons import Frame, Lessons
 from .plan import Plan
 
 _MISS_RATE = 0.1
-_ERROR_SECONDS = 1.0
-_FACTOR_STEP = 0.1
+_ERROR_SECONDS = 1.5
+_FACTOR_STEP = 0.15
+_MIN_FACTOR = 0.5
+_MAX_FACTOR = 6.0
 
 
 class Interval:
@@ -48,6 +50,6 @@ class Interval:
     def confine(self, span: Array) -> None:
         """Forget errors far beyond the signal's recent `span`, and undo any wind-up."""
         store(self._error, np.minimum(self._error, span))
-        store(self._factor, clip(self._factor, 0.5, 6.0))
+        store(self._factor, clip(self._factor, _MIN_FACTOR, _MAX_FACTOR))
         if not self._count:
             store(self._spread, span * 0.3)

@@ -1,13 +1,12 @@
 """Learning and deciding, shared out in turns so that no sample bears much of it."""
 
-from .arrays import store
-from .lessons import trust_of
+from .lessons import WRAP, trust_of
 from .parts import Parts
 from .plan import SPARE_ROWS
 
 
 class Learner:
-    """Takes four turns in each stride of rows. One of them is the next of a round of chores."""
+    """Takes six turns in each stride of rows. One of them is the next of a round of chores."""
 
     def __init__(self, parts: Parts) -> None:
         plan = parts.plan
@@ -19,7 +18,7 @@ class Learner:
         self._turns = [_TURNS[start : start + each] for start in range(0, len(_TURNS), each)]
         self._phase = self._round = -1
         self._chore = self._shared_lesson = self._rest_lesson = 0
-        self._deciding = self._shared_is_next = False
+        self._deciding = False
 
     def observe(self, parts: Parts) -> None:
         """Learn from the embedding's newest sample."""
@@ -35,19 +34,20 @@ class Learner:
         for turn in self._turns[phase // decimation]:
             turn(self, parts)
 
-    def _teach(self, parts: Parts) -> None:
-        """Teach half of a lesson, or all of it if lessons come as often as turns."""
+    def _teach_shared(self, parts: Parts) -> None:
         lessons = parts.lessons
-        at_once = parts.plan.stride == 1
-        shared_is_due = self._shared_is_next = not self._shared_is_next
-        if (shared_is_due or at_once) and self._shared_lesson != lessons.count:
+        if (lessons.count - self._shared_lesson) % WRAP >= parts.plan.shared_every:
             self._shared_lesson = lessons.count
             parts.shared.learn(lessons)
-        if (not shared_is_due or at_once) and self._rest_lesson != lessons.count:
+
+    def _teach_rest(self, parts: Parts) -> None:
+        lessons = parts.lessons
+        if self._rest_lesson != lessons.count:
             self._rest_lesson = lessons.count
             parts.coupled.learn(lessons, parts.bridge.absent)
             parts.combiner.learn(lessons)
             parts.interval.learn(lessons)
+            parts.combiner.refit()
 
     def _do_chore(self, parts: Parts) -> None:
         chore = _CHORES[self._chore]
@@ -55,14 +55,14 @@ class Learner:
         chore(self, parts)
 
     def _match(self, parts: Parts) -> None:
+        newest_rows = self._ring.rows[-parts.plan.stride :]
+        parts.scale.follow_level(newest_rows)
         if parts.analogs:
-            parts.analogs.match(self._ring.rows[-parts.plan.stride :])
-
-    def _choose(self, parts: Parts) -> None:
-        parts.scale.follow_level(self._ring.rows[-parts.plan.stride :])
-        if parts.analogs:
+            parts.analogs.match(newest_rows)
             parts.analogs.choose()
         parts.combiner.fold()
+
+    def _rest(self, parts: Parts) -> None:
         parts.heap.offer_collection()
 
     def _measure(self, parts: Parts) -> None:
@@ -70,8 +70,8 @@ class Learner:
         self._round = (self._round + 1) % parts.plan.rounds_per_decision
         self._deciding = self._round == 0 and bridge.patchy != bridge.everything
         if self._deciding:
-            signature.measure(self._ring)
             trust = trust_of(bridge.patchy, parts.plan.channels)
+            signature.measure(self._ring, trust)
             parts.scale.follow_variance(signature.mean, signature.variance, trust)
             self._deciding = signature.is_whole
 
@@ -84,13 +84,10 @@ class Learner:
     def _decide(self, parts: Parts) -> None:
         bank, bridge, history = parts.bank, parts.bridge, parts.history
         if self._deciding and bank.decide():
-            recalled = bank.regimes[bank.current].fits > 0
-            if recalled:
-                store(parts.operators, bank.operators[bank.current])
-            parts.shared.change_regime(recalled)
-            parts.coupled.change_regime(recalled)
+            if bank.recall(parts.operators):
+                parts.shared.adopt_weights()
+                parts.coupled.adopt_weights()
             return
-        parts.combiner.refit()
         is_sound = not (bridge.patchy | bridge.missing) & ~bridge.absent
         if bank.is_steady and is_sound and history.spare_rows(bank.rows_held()) >= SPARE_ROWS:
             weights = bank.response_weights(parts.scale.variance, bridge.patchy)
@@ -105,12 +102,11 @@ class Learner:
     def _gauge_channels(self, parts: Parts) -> None:
         if parts.analogs:
             parts.analogs.gauge_channels()
-            parts.analogs.settle()
 
     def _reweigh(self, parts: Parts) -> None:
         if parts.analogs:
-            # Rows pushed since the last match, which is the turn after this one.
-            parts.analogs.reweigh(max(1, parts.plan.stride - 1))
+            # The match ends a stride.
+            parts.analogs.reweigh(self._phase // self._decimation + 1)
 
     def _gauge_noise(self, parts: Parts) -> None:
         parts.coupled.gauge_noise()
@@ -126,9 +122,14 @@ class Learner:
             parts.bank.absorb_operators(parts.operators)
 
 
-_TURNS = (Learner._teach, Learner._do_chore, Learner._match, Learner._choose)
-_DECISION = (Learner._measure, Learner._compare, Learner._decide)
+_TURNS = (
+    Learner._rest, Learner._teach_rest, Learner._do_chore,
+    Learner._rest, Learner._teach_shared, Learner._match,
+)  # fmt: skip
+# Those that make most garbage are kept apart, so that collections can be evenly spaced.
 _CHORES = (
-    _DECISION + (Learner._confine, Learner._gauge_channels, Learner._reweigh)
-    + _DECISION + (Learner._gauge_noise, Learner._refit_coupled, Learner._refit_shared)
+    Learner._measure, Learner._confine, Learner._compare, Learner._decide,
+    Learner._gauge_channels, Learner._reweigh,
+    Learner._measure, Learner._gauge_noise, Learner._compare, Learner._decide,
+    Learner._refit_coupled, Learner._refit_shared,
 )  # fmt: skip

@@ -4,8 +4,9 @@ from .arrays import Array, floats, raw, zeros
 from .plan import LAG_BLOCKS, TAPS, Plan
 
 # Lessons are unevenly spaced, or a motion in step with them would be learnt at one phase only.
-_JITTER = (0, 1, -1, 0, 1, 0, -1)
-_CLOCK_WRAP = 1 << 24
+_JITTER = (0, 1, 0, -1, 1, 0, 0)
+# Counters wrap here, to stay small integers.
+WRAP = 1 << 24
 
 
 class Frame:
@@ -57,7 +58,7 @@ class Lessons:
     def tick(self, sample: Array, missing: int) -> bool:
         """Take in a sample, as a `raw` handle. True if its frame should be filed."""
         clock = self._clock
-        self._clock = (clock + 1) % _CLOCK_WRAP
+        self._clock = (clock + 1) % WRAP
         if self._just_filed:
             self._just_filed = False
             start = (TAPS + 1) * len(sample)
@@ -74,11 +75,11 @@ class Lessons:
         self._newest = newest
         self._slots[newest][:] = self._live
         self._doubts[newest] = doubtful
-        self._dues[newest] = (now + plan.horizon) % _CLOCK_WRAP
+        self._dues[newest] = (now + plan.horizon) % WRAP
         self._just_filed = True
         self._jitter = (self._jitter + 1) % len(_JITTER)
         wait = plan.lesson_period + (_JITTER[self._jitter] if plan.lesson_period > 1 else 0)
-        self._next_filing = (now + wait) % _CLOCK_WRAP
+        self._next_filing = (now + wait) % WRAP
 
     def spoil(self) -> None:
         """Mark every queued frame as of no use: its outcome will never come."""
@@ -100,7 +101,7 @@ class Lessons:
         experts_outcome[:] = outcome
         self.doubtful = doubtful
         self.trust = trust_of(doubtful, channels)
-        self.count = (self.count + 1) % _CLOCK_WRAP
+        self.count = (self.count + 1) % WRAP
 
 
 def trust_of(doubtful: int, channels: int) -> "Array | None":

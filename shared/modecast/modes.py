@@ -7,11 +7,17 @@ it with its own frequency and decay. So one short vector holds a regime's one-st
 
 import math
 
-from .arrays import TINY, Array, dot, floats, np, total, zeros
+from .arrays import FLOAT, TINY, Array, clip, dot, floats, np, peak_of, store, total, zeros
 from .eigen import eigenvalues, leading_subspace
 from .plan import Plan
 from .ridge import solve
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    # Damping and angle, per step.
+    Pole = tuple[float, float]
+
+_REFINEMENTS = 2
 _HANKEL_ROWS = 24
 _MAX_RANK = 12
 # Gavish and Donoho's threshold for singular values, 2.858 times the noise's, squared.
@@ -33,9 +39,8 @@ class Mode:
         self.amplitude = amplitude
 
     def __repr__(self) -> str:
-        return "Mode(frequency=%.4g, decay=%.3g, amplitude=%.3g)" % (
-            self.frequency, self.decay, self.amplitude,
-        )  # fmt: skip
+        frequency, decay, amplitude = self.frequency, self.decay, self.amplitude
+        return f"Mode(frequency={frequency:.4g}, decay={decay:.3g}, amplitude={amplitude:.3g})"
 
 
 def modes_of(response: Array, plan: Plan, deviation: float) -> "list[Mode]":
@@ -63,22 +68,19 @@ def _is_alias(mode: Mode, fast: "list[Mode]", row_rate: float) -> bool:
 
 
 def _modes_at(response: Array, rate: float, deviation: float) -> "list[Mode]":
-    peak = float(np.max(abs(response)))
+    peak = peak_of(response)
     if peak < 1e-6:
         return []
     response = response * (1 / peak)
-    poles = _poles(response)
-    if not poles:
-        return []
     # A sinusoid of amplitude A has a response of amplitude A² / 2.
     return [
         Mode(angle * rate / (2 * math.pi), damping * rate, deviation * math.sqrt(2 * peak * size))
-        for (damping, angle), size in zip(poles, _sizes(response, poles))  # noqa: B905
+        for damping, angle, size in _refined(response, _poles(response))
     ]
 
 
-def _poles(response: Array) -> "list[tuple[float, float]]":
-    """Damping and angle per step, of each eigenvalue of the truncated one-step operator."""
+def _poles(response: Array) -> "list[Pole]":
+    """The eigenvalues of the truncated one-step operator."""
     columns = len(response) // 2
     hankel = zeros(_HANKEL_ROWS, columns)
     for row in range(_HANKEL_ROWS):
@@ -116,19 +118,55 @@ def _poles(response: Array) -> "list[tuple[float, float]]":
     return poles
 
 
-def _sizes(response: Array, poles: "list[tuple[float, float]]") -> "list[float]":
-    """Each pole's amplitude in the response, by least squares, as a mean over its length."""
+def _refined(response: Array, poles: "list[Pole]") -> "list[tuple[float, float, float]]":
+    """Each pole after Gauss-Newton steps on the response itself, with its mean amplitude there.
+
+    This takes out the bias that noise leaves in DMD's eigenvalues.
+    """
     length = len(response)
-    steps = floats(list(range(length)))
+    steps = np.linspace(-0.5 * length, 0.5 * length - 1, length, dtype=FLOAT)
     waves = zeros(2 * len(poles) + 1, length)
     waves[-1] = length**-0.5
-    for index, (damping, angle) in enumerate(poles):
-        envelope = np.exp(np.maximum((steps if damping > 0 else steps - length) * -damping, -30.0))
-        envelope *= (float(dot(envelope, envelope)) + TINY) ** -0.5
-        waves[2 * index] = envelope * np.cos(steps * angle)
-        waves[2 * index + 1] = envelope * np.sin(steps * angle)
-    fit = solve(dot(waves, waves.T), 1e-3, dot(waves, response)).tolist()
+    for rounds_left in range(_REFINEMENTS, -1, -1):
+        for index, (damping, angle) in enumerate(poles):
+            exponent = np.maximum(steps * -damping - abs(damping) * length / 2, -30.0)
+            envelope = np.exp(exponent)
+            envelope *= (float(dot(envelope, envelope)) + TINY) ** -0.5
+            store(waves[2 * index], envelope * np.cos(steps * angle))
+            store(waves[2 * index + 1], envelope * np.sin(steps * angle))
+        gram = dot(waves, waves.T)
+        weights = solve(gram, 1e-3, dot(waves, response))
+        fit = weights.tolist()
+        if rounds_left:
+            residual = response - dot(weights, waves)
+            poles = [
+                _improved(
+                    pole,
+                    fit[2 * index : 2 * index + 2],
+                    waves[2 * index : 2 * index + 2],
+                    steps,
+                    residual,
+                )
+                for index, pole in enumerate(poles)
+            ]
     return [
-        math.sqrt((fit[2 * index] ** 2 + fit[2 * index + 1] ** 2) / length)
-        for index in range(len(poles))
+        (damping, angle, math.sqrt((fit[2 * index] ** 2 + fit[2 * index + 1] ** 2) / length))
+        for index, (damping, angle) in enumerate(poles)
     ]
+
+
+def _improved(
+    pole: "Pole", fit: "list[float]", waves: Array, steps: Array, residual: Array
+) -> "Pole":
+    damping, angle = pole
+    if not 0 < angle < math.pi - 1e-6:
+        return pole
+    a, b = fit
+    slopes = dot(floats([[-a, -b], [b, -a]]), waves)
+    slopes *= steps
+    # What a change of amplitude or phase could do is not the pole's to do.
+    slopes -= dot(dot(slopes, waves.T) * 2.0, waves)
+    size = float(np.sum(slopes * slopes)) / 2 + TINY
+    limit = 1 / len(steps)
+    moves = clip(dot(slopes, residual) * (1 / size), -limit, limit).tolist()
+    return damping + moves[0], abs(angle + moves[1])

@@ -44,7 +44,9 @@ def modes(parts: Parts, slot: int) -> "list[Mode]":
     count = bank.regimes[slot].responses
     response = bank.responses[slot] * float(count)
     # The ring offers many more moments than the regime has kept from the same stretch.
-    spare = history.spare_rows(max(bank.rows_held(), 0 if count else plan.response_rows + SPARE_ROWS))
+    spare = history.spare_rows(
+        max(bank.rows_held(), 0 if count else plan.response_rows + SPARE_ROWS)
+    )
     if slot == bank.current and spare > 0 and bridge.absent != bridge.everything:
         weights = bank.response_weights(parts.scale.variance, bridge.patchy)
         recent, moments = history.recent_response(spare, parts.live.level, weights)

@@ -20,7 +20,7 @@ class Parts:
     def __init__(self, plan: Plan) -> None:
         compact()
         self.plan = plan
-        self.heap = Heap(plan.cycle_garbage)
+        self.heap = Heap(plan.garbage_reserve)
         self.history = History(plan)
         self.signature = Signature(plan)
         self.bank = Bank(plan, self.signature)

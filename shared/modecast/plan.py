@@ -10,6 +10,7 @@ EXPERTS = ("all", "dmd")
 TAPS = 16
 PLAIN_TAPS = 4
 LAG_BLOCKS = 8
+RHYTHM_LAGS = 3
 # Beyond one free response, so that there is a choice of moments to start it from.
 SPARE_ROWS = 16
 
@@ -19,15 +20,16 @@ _ROW_RATE = 100
 _MAX_HORIZON_ROWS = 128
 _COUPLED_FEATURES = 18
 _MAX_PENDING = 7
+_FINE_ROWS = 96
 
 # (lags, regimes), best first. A budget takes the first that fits.
-_SIZES = (
+_SIZES: "tuple[tuple[int, int], ...]" = (
     (1024, 16), (768, 12), (640, 10), (512, 8), (448, 8), (416, 8), (384, 8), (352, 8), (320, 8),
-    (288, 8), (256, 8), (256, 6), (192, 5), (160, 4), (128, 3), (96, 2), (64, 2),
+    (288, 8), (256, 8), (256, 6), (192, 5), (160, 4), (128, 3), (96, 2),
 )  # fmt: skip
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
-_FIXED_OVERHEAD = 12_500
+_FIXED_OVERHEAD = 13_200
 _REGIME_OVERHEAD = 100
 
 
@@ -57,7 +59,12 @@ class Plan:
     """Sizes and periods. A row is one entry of the ring: the mean of `decimation` samples."""
 
     def __init__(
-        self, channels: int, horizon: int, rate: float, memory: "int | None", experts: str
+        self,
+        channels: int,
+        horizon: int,
+        rate: float,
+        memory: "int | None" = None,
+        experts: str = "all",
     ) -> None:
         self.channels = _whole_number("channels", channels, 1, MAX_CHANNELS)
         self.horizon = _whole_number("horizon", horizon, 1, MAX_HORIZON)
@@ -74,10 +81,11 @@ class Plan:
         )
         self.row_pace = self.pace / self.decimation
         # Rows per round of learning. A slow stream has time to learn from every sample.
-        self.stride = 4 if self.rate >= 40 else 2 if self.rate >= 20 else 1
+        self.stride = 6 if self.rate >= 40 else 3 if self.rate >= 20 else 1
         self.cycle = self.stride * self.decimation
-        shortest = self.cycle * min(self.stride, 2)
-        self.lesson_period = max(shortest, _divide_up(self.horizon, _MAX_PENDING))
+        self.lesson_period = max(self.cycle, _divide_up(self.horizon, _MAX_PENDING))
+        # The shared operator gets an example from every channel, so it can skip lessons.
+        self.shared_every = 2 if self.stride > 1 and self.channels > 3 else 1
         # A lesson may be filed a sample early.
         self.pending = _divide_up(self.horizon + 1, self.lesson_period)
 
@@ -86,25 +94,32 @@ class Plan:
         # An analog is held until the next row, so it aims at the middle of that wait.
         self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
         self.window_rows = int(1.5 * min(self.row_pace, max(self.rate, 25)))
-        # Regimes are decided about three times per window, at most once per six chores.
-        self.rounds_per_decision = max(1, round(self.window_rows / (18 * self.stride)))
+        # Regimes are decided two or three times per window, at most once per six chores.
+        self.rounds_per_decision = max(1, round(self.window_rows / (15 * self.stride)))
         self.decision_rows = 6 * self.stride * self.rounds_per_decision
-        self.response_rows = 128
-        self.response_size = self.response_rows * (1 if self.decimation == 1 else 2)
+        self.fine_rows = _FINE_ROWS if self.decimation > 1 else 0
         self._fit(memory)
-        # The most that one cycle allocates, as measured.
-        floats = (self.channels + 4) * self.ring_rows + self.cycle * (350 + 50 * self.channels)
-        self.cycle_garbage = floats * FLOAT_BYTES + 5_000
+        # The most that is allocated between two rests, as measured.
+        floats = self.ring_rows + self.channels * (3 * self.window_rows + 50 * self.regimes)
+        self.garbage_reserve = (
+            floats + self.cycle * 50 * self.channels
+        ) * FLOAT_BYTES // 2 + 10_000
 
     def _fit(self, memory: "int | None") -> None:
         if memory is None:
             # Counted at 32 bits on every runtime, so that a simulation matches the board.
-            sizes, budget, float_bytes = _SIZES[4:11], _DEFAULT_BYTES, 4
+            sizes, budget, float_bytes = (
+                [s for s in _SIZES if 256 <= s[0] <= 448 and s[1] == 8],
+                _DEFAULT_BYTES,
+                4,
+            )
         else:
-            sizes, float_bytes = _SIZES, FLOAT_BYTES
+            sizes, float_bytes = list(_SIZES), FLOAT_BYTES
             budget = _whole_number("memory", memory, 1, 2**40)
-        for self.lags, self.regimes in sizes:  # noqa: B020
-            self.ring_rows = max(self.lags + self.horizon_rows + 1, self.response_rows + SPARE_ROWS)
+        for self.lags, self.regimes in sizes:
+            self.ring_rows = self.lags + self.horizon_rows + 1
+            self.response_rows = min(int(2.56 * self.row_pace), 208, self.ring_rows - SPARE_ROWS)
+            self.response_size = self.response_rows + self.fine_rows
             self.state_bytes = self.bytes_with(float_bytes)
             if self.state_bytes <= budget:
                 return
@@ -118,9 +133,13 @@ class Plan:
         coupled = self.coupled_taps * channels
         lesson_rows = TAPS + self.coupled_taps + self.analogs + 10
         rows = self.ring_rows + self.stride + (self.pending + 2) * lesson_rows + 3 * TAPS + 60
-        if self.decimation > 1:
-            rows += self.response_rows + 24
-        count = rows * channels + (TAPS + 2) ** 2 + (coupled + channels) ** 2 + 2 * self.operator_size
+        if self.fine_rows:
+            rows += self.fine_rows + 2 * SPARE_ROWS
+        count = (
+            rows * channels + (TAPS + 2) ** 2 + (coupled + channels) ** 2 + 2 * self.operator_size
+        )
         count += (self.analogs + 1) * self.lags
-        count += self.regimes * (self.operator_size + self.response_size + 3 * channels)
+        count += self.regimes * (
+            self.operator_size + self.response_size + 3 * channels + RHYTHM_LAGS
+        )
         return count * float_bytes + _FIXED_OVERHEAD + self.regimes * _REGIME_OVERHEAD

@@ -1,24 +1,29 @@
 """A bounded bank of regimes: recognise one, update it, start one, and merge or evict."""
 
+import math
+
 from .arrays import Array, np, store, zeros
 from .lessons import trust_of
 from .plan import Plan
 from .signature import Signature
 
-# Counts are of decisions, about two a second.
+# Counts are of decisions, one or two a second.
 _WINDOWS_TO_RETURN = 3
 _WINDOWS_TO_LEAVE = 2
 _WINDOWS_TO_SETTLE = 9
 _WINDOWS_REMEMBERED = 90
 _MAX_WINDOWS = 100_000
 _FITS_REMEMBERED = 8
+_RECALL = 0.6
+_LONG_ABSENCE_SECONDS = 20.0
 
 # A regime reaches this far, plus a multiple of how far its own windows scatter.
-_BASE_REACH = 1.0
-_SCATTER_REACH = 2.25
+_BASE_REACH = 1.15
+_SCATTER_REACH = 2.1
 _FIRST_SCATTER = 0.6
 # A stored regime takes over when it is this much nearer, and the current one is no close fit.
-_RETURN_RATIO = 0.34
+_RETURN_RATIO = 0.3
+_RECOGNITION = 0.26
 _CLOSE = 0.19
 _IDS = 256
 
@@ -32,7 +37,11 @@ class Regime:
         self.idle = 0
         self.fits = 0
         self.responses = 0
-        self.scatter = _FIRST_SCATTER
+        self.reset_scatter()
+
+    def reset_scatter(self) -> None:
+        # A float of its own from the start, so that live memory does not grow as slots fill.
+        self.scatter = _FIRST_SCATTER * 1.0
 
     def reach(self) -> float:
         return _BASE_REACH + _SCATTER_REACH * self.scatter
@@ -43,7 +52,7 @@ class Bank:
 
     def __init__(self, plan: Plan, signature: Signature) -> None:
         self.regimes = [Regime() for _ in range(plan.regimes)]
-        self.signatures = zeros(plan.regimes, 3 * plan.channels)
+        self.signatures = zeros(plan.regimes, len(signature.latest))
         self.operators = zeros(plan.regimes, plan.operator_size)
         self.responses = zeros(plan.regimes, plan.response_size)
         self.current = 0
@@ -55,6 +64,7 @@ class Bank:
         self._distances = zeros(plan.regimes)
         self._misfits = self._rival_wins = 0
         self._last_id = 0
+        self._absence = 0.0
 
     def ids(self) -> "list[int]":
         current = self.regimes[self.current]
@@ -80,6 +90,16 @@ class Bank:
         weights = (1 / channels) / np.maximum(self.variance(self.current), recent_variance * 0.01)
         return weights * trust_of(patchy, channels) if patchy else weights
 
+    def recall(self, operators: Array) -> bool:
+        """On coming back to a regime, move `operators` toward what it learnt. True if moved."""
+        fits = self.regimes[self.current].fits
+        # A regime that was only just left, or never well learnt, has less to add.
+        share = _RECALL * fits / _FITS_REMEMBERED * min(1.0, self._absence / _LONG_ABSENCE_SECONDS)
+        if share < _RECALL / 3:
+            return False
+        _move(operators, self.operators[self.current], share)
+        return True
+
     def absorb_operators(self, operators: Array) -> None:
         regime = self.regimes[self.current]
         regime.fits = min(regime.fits + 1, _FITS_REMEMBERED)
@@ -91,45 +111,45 @@ class Bank:
         _move(self.responses[self.current], response, 1 / regime.responses)
 
     def compare(self, trust: "Array | None") -> None:
-        latest = self._signature.latest
+        signature = self._signature
         if trust is not None:
-            # A bridged channel says nothing, so it repeats what the regime already holds.
-            _move(latest, self.signatures[self.current].reshape(latest.shape), 1.0 - trust)
-        store(self._distances, self._signature.distances(latest, self.signatures))
+            signature.borrow(self.signatures[self.current], trust)
+        store(self._distances, signature.distances(signature.latest, self.signatures))
 
     def decide(self) -> bool:
         """Act on the last comparison. True if another regime is now in force."""
         regimes, distances = self.regimes, self._distances.tolist()
         before = self.current
-        if not regimes[before].windows:
+        regime, distance = regimes[before], distances[before]
+        if not regime.windows:
             self._learn(0.0)
             return False
 
-        rival, strangeness = before, None
-        for slot, regime in enumerate(regimes):
-            regime.idle = min(regime.idle + 1, _MAX_WINDOWS)
-            if regime.windows and distances[slot] < distances[rival]:
-                rival = slot
-            if regime.windows >= _WINDOWS_TO_SETTLE:
-                ratio = distances[slot] / regime.reach()
-                strangeness = ratio if strangeness is None else min(strangeness, ratio)
-        self.novelty = 0.0 if strangeness is None else 1 - 1 / (1 + strangeness * strangeness)
-
-        regime, distance = regimes[before], distances[before]
-        self._misfits = self._misfits + 1 if distance > regime.reach() else 0
-        rival_is_better = distance > _CLOSE and distances[rival] < min(
-            regimes[rival].reach(), distance * _RETURN_RATIO
-        )
-        self._rival_wins = self._rival_wins + 1 if rival_is_better else 0
-        # A regime that has not settled may be the passage between two motions: it is not kept.
+        # Each regime's distance as a share of its reach; only settled ones count as known.
+        rival, rival_share = before, math.inf
+        for slot, other in enumerate(regimes):
+            other.idle = min(other.idle + 1, _MAX_WINDOWS)
+            share = distances[slot] / other.reach()
+            if slot != before and other.windows >= _WINDOWS_TO_SETTLE and share < rival_share:
+                rival, rival_share = slot, share
+        # A young regime may be the passage between two motions, or a known one not yet recognised.
         young = regime.windows < _WINDOWS_TO_SETTLE
-        if self._rival_wins >= _WINDOWS_TO_RETURN:
+        share = distance / regime.reach()
+        strangeness = rival_share if young else min(share, rival_share)
+        self.novelty = 0.0 if strangeness == math.inf else 1 - 1 / (1 + strangeness * strangeness)
+
+        self._misfits = self._misfits + 1 if share > 1 else 0
+        is_nearer = distance > _CLOSE and distances[rival] < distance * _RETURN_RATIO
+        wins = (is_nearer and rival_share < 1) or (young and rival_share < _RECOGNITION)
+        self._rival_wins = self._rival_wins + 1 if wins else 0
+        leaving = self._misfits >= _WINDOWS_TO_LEAVE
+        if self._rival_wins >= _WINDOWS_TO_RETURN or (leaving and rival_share < _RECOGNITION):
             if young:
-                regime.windows = 0
+                self._discard(regime)
             self._enter(rival)
             distance = distances[rival]
-        elif self._misfits >= _WINDOWS_TO_LEAVE:
-            self._start(before if young else self._free_slot(), not young)
+        elif leaving:
+            self._start(before if young else self._free_slot(), needs_id=not young)
             distance = 0.0
         self.is_steady = not (self._misfits or self._rival_wins)
         if young or not self._misfits:
@@ -137,24 +157,29 @@ class Bank:
         self.stay = min(self.stay + 1, _MAX_WINDOWS)
         return self.current != before
 
+    def _discard(self, regime: Regime) -> None:
+        regime.windows = 0
+        if regime.id == self._last_id:
+            self._last_id -= 1
+
     def _learn(self, distance: float) -> None:
         regime = self.regimes[self.current]
         regime.windows = min(regime.windows + 1, _MAX_WINDOWS)
         regime.idle = 0
-        latest = self._signature.latest
         gain = 1 / min(regime.windows, _WINDOWS_REMEMBERED)
-        _move(self.signatures[self.current], latest.reshape((latest.size,)), gain)
+        _move(self.signatures[self.current], self._signature.latest, gain)
         change = min(distance, regime.reach()) - regime.scatter
         regime.scatter += change / min(regime.windows + 4, _WINDOWS_REMEMBERED)
 
     def _enter(self, slot: int) -> None:
         self.current = slot
+        self._absence = self.regimes[slot].idle * self._plan.decision_rows / self._plan.row_pace
         self.stay = self._misfits = self._rival_wins = 0
 
     def _start(self, slot: int, needs_id: bool) -> None:
         regime = self.regimes[slot]
         regime.windows = regime.fits = regime.responses = 0
-        regime.scatter = _FIRST_SCATTER
+        regime.reset_scatter()
         for table in (self.signatures, self.operators, self.responses):
             row = table[slot]
             row *= 0.0
@@ -178,8 +203,7 @@ class Bank:
     def _merge_away(self, slot: int) -> None:
         """Fold a regime into its nearest neighbour, if it lies within that one's reach."""
         regimes, signature = self.regimes, self._signature
-        own = self.signatures[slot].reshape(signature.latest.shape)
-        distances = signature.distances(own, self.signatures).tolist()
+        distances = signature.distances(self.signatures[slot], self.signatures).tolist()
         others = [other for other in range(len(regimes)) if other != slot]
         nearest = min(others, key=lambda other: distances[other])
         if distances[nearest] < regimes[nearest].reach():
@@ -189,7 +213,7 @@ class Bank:
             regimes[nearest].windows = min(windows, _MAX_WINDOWS)
 
 
-def _move(mean: Array, toward: Array, gain: "Array | float") -> None:
+def _move(mean: Array, toward: Array, gain: float) -> None:
     change = toward - mean
     change *= gain
     mean += change

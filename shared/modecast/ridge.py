@@ -25,14 +25,14 @@ class Moments:
         if self._boost > 100:
             self.read()
 
-    def read(self, fade: float = 1.0) -> Array:
-        self.gram *= fade / self._boost
+    def read(self) -> Array:
+        self.gram *= 1 / self._boost
         self._boost = 1.0
         return self.gram
 
-    def recall(self, weights: Array, fade: float) -> None:
-        """Fade the examples, and rewrite their first targets as `weights` would forecast them."""
-        gram = self.read(fade)
+    def agree_with(self, weights: Array) -> None:
+        """Rewrite the examples' first targets as `weights` would forecast them."""
+        gram = self.gram
         features, count = weights.shape
         gram[:features, features : features + count] = dot(gram[:features, :features], weights)
 

@@ -4,11 +4,11 @@ from .arrays import TINY, Array, clip, dot, floats, greatest, least, np, store, 
 from .plan import Plan
 from .ring import Ring
 
-_LEVEL_SECONDS = 2.0
-_VARIANCE_SECONDS = 10.0
+_LEVEL_SECONDS = 1.2
+_VARIANCE_SECONDS = 8.0
 _RANGE_SECONDS = 4.0
 # Lets a smooth signal's forecast run somewhat beyond what has been seen.
-_RANGE_MARGIN = 1.5
+_RANGE_MARGIN = 3.0
 
 
 class Scale:

@@ -55,7 +55,9 @@ class MicroPython:
             self._process.stdin.flush()
             reply = json.loads(self._process.stdout.readline())
         except (BrokenPipeError, ValueError) as error:
-            raise ModecastError("Node stopped unexpectedly; it must be version 18 or later") from error
+            raise ModecastError(
+                "Node stopped unexpectedly; it must be version 18 or later"
+            ) from error
         if "error" in reply:
             raise ModecastError(f"MicroPython failed: {reply['error'].strip()}")
         return reply

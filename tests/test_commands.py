@@ -1,0 +1,131 @@
+"""The commands, run as a user runs them."""
+
+import csv
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from modecast_host.portable.baselines import Rls, TextbookDmd
+from modecast_host.simulation import Forecasts
+from support import DEMO_RECORDING, assert_refused, exercises, modecast, replay, rmse, waves
+
+
+@pytest.fixture
+def recording(tmp_path):
+    path = tmp_path / "walk.csv"
+    rows = [f"{row / 50},{x},{y},walk" for row, (x, y) in enumerate(exercises(0, 700)[:, :2])]
+    path.write_text("\n".join(["t,ax,ay,label", *rows]) + "\n")
+    return path
+
+
+@pytest.mark.parametrize("runtime", ["numpy", "micropython"])
+def test_demo(runtime, tmp_path):
+    result = modecast("demo", "--runtime", runtime, cwd=tmp_path)
+    assert result.returncode == 0
+    for words in ("hold the last sample", "Score 0.5", "interval covered", "main frequencies"):
+        assert words in result.stdout
+    assert (tmp_path / "modecast-demo.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_simulate_writes_a_row_for_each_row(recording, tmp_path):
+    out = tmp_path / "out.csv"
+    summary = json.loads(
+        modecast("simulate", recording, "--horizon", "0.5s", "--out", out, "--json").stdout
+    )
+    assert (summary["rows"], summary["rate"], summary["horizon"]) == (700, 50, 25)
+    table = np.genfromtxt(out, delimiter=",", names=True)
+    parts = [f"{channel}_{part}" for channel in ("ax", "ay") for part in ("forecast", "lo", "hi")]
+    assert list(table.dtype.names) == ["t", "regime", "novelty", *parts]
+    said = replay(exercises(0, 700)[:, :2])
+    assert table["t"] == pytest.approx(np.arange(700) / 50)
+    assert table["ay_forecast"] == pytest.approx(said.forecast[:, 1])
+    assert table["ay_hi"] - table["ay_lo"] == pytest.approx(2 * said.spread[:, 1], abs=1e-6)
+
+
+def test_a_budget_gives_the_same_forecaster_on_both_runtimes(recording):
+    arguments = ("simulate", recording, "--horizon", 5, "--memory", 26_000, "--json", "--runtime")
+    here, there = (
+        json.loads(modecast(*arguments, name).stdout) for name in ("numpy", "micropython")
+    )
+    assert there["score"] == pytest.approx(here["score"], rel=0.005)
+
+
+def test_a_file_without_time_is_counted_in_samples(tmp_path):
+    path = tmp_path / "plain.csv"
+    np.savetxt(path, waves([2], 10, channels=1), header="=x[red]", comments="")
+    result = modecast("simulate", path, "--horizon", 6, "--out", tmp_path / "out.csv")
+    assert "=x[red], counted in samples" in result.stdout
+    rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))
+    assert rows[0][3] == "'=x[red]_forecast"
+    assert float(rows[-1][0]) == 499
+    assert_refused(modecast("simulate", path, "--horizon", "1s"), "--rate")
+    summary = json.loads(
+        modecast("simulate", path, "--horizon", "1s", "--rate", 50, "--json").stdout
+    )
+    assert summary["regimes"][0]["modes"][0]["frequency"] == pytest.approx(2, rel=0.01)
+
+
+@pytest.mark.parametrize("horizon", ["0", "0s", "-3", "0.5", "soon", "999999"])
+def test_a_bad_horizon_is_refused(horizon, recording):
+    assert_refused(modecast("simulate", recording, "--horizon", horizon), "horizon")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"", "no columns"),
+        (b"t,x\n0,1\n", "two rows"),
+        (b"\xff\x00\xfe" * 50, "UTF-8"),
+        (b"t,x\n0,1\n1,oops\n", "line 3"),
+        (b"t,x\n0,1\n1,2\n0.5,3\n", "line 4"),
+    ],
+)
+def test_a_bad_file_is_refused_and_the_old_output_kept(content, words, tmp_path):
+    path, out = tmp_path / "bad.csv", tmp_path / "out.csv"
+    path.write_bytes(content)
+    out.write_text("old")
+    assert_refused(modecast("simulate", path, "--horizon", 1, "--rate", 1, "--out", out), words)
+    assert out.read_text() == "old"
+    assert set(tmp_path.iterdir()) == {path, out}
+
+
+def test_the_input_is_never_overwritten(recording):
+    before = recording.read_bytes()
+    assert_refused(modecast("simulate", recording, "--horizon", 5, "--out", recording), "input")
+    assert recording.read_bytes() == before
+
+
+def test_missing_node_says_what_to_install(recording, tmp_path):
+    arguments = ("simulate", recording, "--horizon", 5, "--runtime", "micropython")
+    assert_refused(modecast(*arguments, env=os.environ | {"PATH": str(tmp_path)}), "install Node")
+
+
+def test_a_terminal_gets_a_progress_bar():
+    command = [sys.executable, "-m", "modecast_host", "simulate", DEMO_RECORDING, "--horizon", "5"]
+    controller, terminal = pty.openpty()
+    subprocess.run(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}, timeout=100)
+    os.set_blocking(controller, False)
+    shown = os.read(controller, 4096).decode(errors="replace")
+    assert DEMO_RECORDING.name in shown and "%" in shown
+
+
+@pytest.mark.parametrize("runtime", ["numpy", "micropython"])
+def test_bench_reports_all_three(runtime):
+    figures = json.loads(modecast("bench", "--runtime", runtime, "--samples", 96, "--json").stdout)
+    for key in ("us_per_sample", "worst_us", "live_bytes", "garbage_bytes_per_sample"):
+        assert list(figures[key]) == ["modecast", "rls", "textbook_dmd"]
+        assert min(figures[key].values()) > 0
+
+
+@pytest.mark.parametrize("baseline", [Rls, TextbookDmd])
+def test_the_baselines_really_forecast(baseline):
+    values = waves([1.3, 3.1], 40) + 5
+    values[500] = np.nan
+    forecaster = baseline(3, 25, 50)
+    forecast = np.array([forecaster.update(sample) for sample in values])
+    assert rmse(values, Forecasts(forecast, *[None] * 3), 1000) < 0.2
