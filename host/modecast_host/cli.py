@@ -1,19 +1,28 @@
 """The `modecast` command."""
 
+import importlib
+import pkgutil
 from typing import Any
 
 import click
 
-from .commands.bench import bench
-from .commands.demo import demo
-from .commands.simulate import simulate
+from . import commands
 from .errors import ModecastError
 
 
 class _Commands(click.Group):
-    """Turns an expected failure into one line on stderr, and exit status 1."""
+    """Each module of `commands` holds the command of its name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return getattr(importlib.import_module(f"{commands.__name__}.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Turns an expected failure into one line on stderr, and exit status 1."""
         try:
             return super().invoke(ctx)
         except ModecastError as error:
@@ -25,7 +34,7 @@ class _Commands(click.Group):
             raise click.ClickException(f"{where}{error.strerror or error}") from error
 
 
-@click.group(cls=_Commands, commands=[demo, simulate, bench])
+@click.group(cls=_Commands)
 @click.version_option(package_name="modecast")
 def main() -> None:
     """Learn a motion's regimes and forecast it, on a microcontroller or from a recording."""

@@ -1,7 +1,7 @@
 import click
 
+from .. import options
 from ..horizon import Horizon
-from . import options
 
 
 @click.command()

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from .. import options
 from ..horizon import Horizon
-from . import options
 
 DEMO_RECORDING = Path(__file__).parents[1] / "data" / "wrist_exercises_s01.csv.gz"
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from .. import options
 from ..horizon import Horizon
-from . import options
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..horizon import Horizon
+from .horizon import Horizon
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -61,4 +61,6 @@ experts = click.option(
 memory = click.option(
     "--memory", type=int, metavar="BYTES", help="Heap for the state; the default aims at 48,000."
 )
+settings = click.option("--settings", type=INPUT_FILE, help="A settings file from `modecast tune`.")
+model = click.option("--model", type=INPUT_FILE, help="Start from this model.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
