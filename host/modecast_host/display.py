@@ -84,10 +84,31 @@ def _show_regimes(out: Console, summary: dict[str, Any]) -> None:
     largest = sorted(summary["regimes"], key=lambda regime: -regime["rows"])[:_MAX_REGIME_LINES]
     for regime in sorted(largest, key=lambda regime: regime["id"]):
         share = f"{regime['rows'] / summary['rows']:.1%}"
-        regimes.add_row(str(regime["id"]), share, _main_frequencies(regime["modes"]))
+        regimes.add_row(_title(regime), share, _main_frequencies(regime["modes"]))
     if left_out := len(summary["regimes"]) - len(largest):
         regimes.caption = f"and {left_out} smaller ones, which --json lists"
     out.print(regimes)
+
+
+def show_model(summary: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(summary)
+        return
+    out, rate = console(), summary["rate"]
+    out.print(
+        f"A model of {summary['bytes']:,} bytes for {', '.join(summary['channels'])} "
+        f"at {rate:.4g} Hz, {duration(summary['horizon'], rate)} ahead"
+    )
+    regimes = table("regime", "seen for, s", "main frequencies, Hz")
+    for regime in summary["regimes"]:
+        regimes.add_row(
+            _title(regime), f"{regime['seconds']:.0f}", _main_frequencies(regime["modes"])
+        )
+    out.print(regimes)
+
+
+def _title(regime: dict[str, Any]) -> str:
+    return f"{regime['id']} {regime['name']}".strip()
 
 
 def _main_frequencies(modes: list[dict[str, float]]) -> str:

@@ -54,9 +54,7 @@ runtime = click.option(
 experts = click.option(
     "--experts",
     type=click.Choice(["all", "dmd"]),
-    default="all",
-    show_default=True,
-    help="dmd leaves out the analogs.",
+    help="dmd leaves out the analogs.  [default: all]",
 )
 memory = click.option(
     "--memory", type=int, metavar="BYTES", help="Heap for the state; the default aims at 48,000."

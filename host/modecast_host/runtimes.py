@@ -18,7 +18,7 @@ _ROWS_PER_CALL = 100
 
 def checked_plan(settings: dict[str, Any]) -> Plan:
     try:
-        return Plan(**settings)
+        return Plan(**{key: value for key, value in settings.items() if key != "model"})
     except ValueError as error:
         raise ModecastError(str(error)) from error
 

@@ -1,12 +1,17 @@
 """Replay a recording through the core, and sum up how it went."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from modecast import Forecaster
+
 from .horizon import Horizon
+from .models.files import ModelFile
 from .recording import Chunk, Recording
 from .runtimes import checked_plan, replay_on
 from .scoring import Scorer
@@ -20,11 +25,16 @@ class Forecasts:
     spread: np.ndarray
     regime: np.ndarray
     novelty: np.ndarray
+    # None without a model.
+    regime_name: list[str] | None = None
 
     @classmethod
-    def from_replay(cls, table: np.ndarray) -> "Forecasts":
-        forecast, spread = np.hsplit(table[:, :-2], 2)
-        return cls(forecast, spread, table[:, -2].astype(int), table[:, -1])
+    def from_replay(cls, table: np.ndarray, names: list[str] | None = None) -> "Forecasts":
+        """`names` are those of the replay's model."""
+        forecast, spread = np.hsplit(table[:, :-3], 2)
+        regime, novelty, name = table[:, -3:].T
+        said = None if names is None else np.array(["", *names])[name.astype(int)].tolist()
+        return cls(forecast, spread, regime.astype(int), novelty, said)
 
 
 class Simulation:
@@ -35,6 +45,7 @@ class Simulation:
         runtime: str = "numpy",
         experts: str = "all",
         memory: int | None = None,
+        model: Path | None = None,
     ) -> None:
         self._recording = recording
         self._runtime = runtime
@@ -46,13 +57,24 @@ class Simulation:
             "experts": experts,
         }
         plan = checked_plan(self._settings)
+        self._names: list[str] | None = None
+        self._named_rows: Counter[tuple[int, str]] = Counter()
+        if model:
+            stored = ModelFile.read(model)
+            # Tried here, so that a model that does not fit is refused before anything runs.
+            stored.load_into(Forecaster(**self._settings), recording.channels)
+            self._settings["model"], self._names = stored.data, stored.header["names"]
         self._scorer = Scorer(plan.channels, plan.horizon, recording.rate)
         self._regimes: list[list[Any]] = []
 
     def run(self) -> Iterator[tuple[Chunk, Forecasts]]:
         with replay_on(self._runtime, self._settings) as replay:
             for chunk in self._recording.chunks():
-                forecasts = Forecasts.from_replay(replay.run(chunk.values))
+                forecasts = Forecasts.from_replay(replay.run(chunk.values), self._names)
+                if forecasts.regime_name:
+                    self._named_rows.update(
+                        zip(forecasts.regime.tolist(), forecasts.regime_name, strict=True)
+                    )
                 self._scorer.add(chunk.values, forecasts.forecast, forecasts.spread)
                 yield chunk, forecasts
             self._regimes = replay.regimes()
@@ -60,6 +82,8 @@ class Simulation:
     def summary(self) -> dict[str, Any]:
         """The figures of a finished run, as `--json` prints them."""
         fields = ("frequency", "decay", "amplitude")
+        # Rarest first, so that each regime ends up with its commonest name.
+        names = dict(pair for pair, _ in reversed(self._named_rows.most_common()))
         return {
             "file": self._recording.path.name,
             "rows": sum(rows for _, rows, _ in self._regimes),
@@ -72,6 +96,7 @@ class Simulation:
             "regimes": [
                 {
                     "id": regime,
+                    "name": names.get(regime, ""),
                     "rows": rows,
                     "modes": [dict(zip(fields, mode, strict=True)) for mode in modes],
                 }

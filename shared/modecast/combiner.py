@@ -9,6 +9,7 @@ from .scale import Scale
 _SECONDS = 3.5
 _RIDGE = 4.5
 _CALM = 2.5
+_HEAD_START = 10.0
 
 
 class Combiner:
@@ -58,6 +59,16 @@ class Combiner:
         energy = dot(self._energy_weights, examples * examples)
         energy += self._scale.variance * _CALM
         self._moments.add(examples, energy, lessons.trust)
+
+    def favour_operators(self) -> None:
+        """As if the operators alone had been right so far: the analogs have yet to see a motion."""
+        gram = self._moments.read()
+        for expert in range(len(self.shares)):
+            gram[expert, expert] += _HEAD_START
+        for operator in (0, -3):
+            gram[operator, -1] += _HEAD_START / 2
+        self.refit()
+        self.fold()
 
     def refit(self) -> None:
         gram = self._moments.read()

@@ -22,7 +22,7 @@ class SharedOperator:
 
     def __init__(self, plan: Plan, scale: Scale, weights: Array, in_force: Array) -> None:
         keep = 1 - plan.lesson_period * plan.shared_every / (_SHARED_SECONDS * plan.pace)
-        self._moments = Moments(TAPS, 2, keep)
+        self.moments = Moments(TAPS, 2, keep)
         self._scale = scale
         self._in_force = in_force
         self._weights = weights
@@ -37,25 +37,25 @@ class SharedOperator:
         examples = lessons.lesson.shared
         energy = dot(self._energy_weights, examples * examples)
         energy += self._scale.variance
-        self._moments.add(examples, energy, lessons.trust)
+        self.moments.add(examples, energy, lessons.trust)
 
     def gauge_noise(self) -> None:
-        self._noise = unexplained(self._moments.read(), self._weights.reshape((TAPS, 1)), TAPS)
+        self._noise = unexplained(self.moments.read(), self._weights.reshape((TAPS, 1)), TAPS)
 
     def refit(self) -> None:
-        gram = self._moments.read()
+        gram = self.moments.read()
         store(self._weights, solve(gram, self._penalty * self._noise, gram[:TAPS, TAPS]))
         store(self._in_force, self._weights)
         self._step_is_current = False
 
     def adopt_weights(self) -> None:
         """Carry on from weights that were put in place from outside."""
-        self._moments.agree_with(self._weights.reshape((TAPS, 1)))
+        self.moments.agree_with(self._weights.reshape((TAPS, 1)))
         store(self._in_force, self._weights)
 
     def fit_step(self) -> Array:
         """The operator for one sample ahead, as a correction to holding the last sample."""
-        gram = self._moments.gram
+        gram = self.moments.gram
         weights = zeros(TAPS)
         weights[0] = 1
         noise = unexplained(gram, weights.reshape((TAPS, 1)), TAPS + 1)
@@ -80,7 +80,7 @@ class CoupledOperator:
         channels, count = plan.channels, plan.coupled_taps
         features = self._features = count * channels
         keep = 1 - plan.lesson_period / (_COUPLED_SECONDS * plan.pace)
-        self._moments = Moments(features, channels, keep)
+        self.moments = Moments(features, channels, keep)
         self._scale = scale
         self._picks = [min(int(tap**1.5 + 0.5), TAPS - count + tap) for tap in range(count)]
         self._taps = live.shared[:TAPS]
@@ -108,13 +108,13 @@ class CoupledOperator:
             example = example.reshape((example.size, 1))
             energy = dot(self._energy_weights, example * example)
             energy += _COUPLED_CALM
-            self._moments.add(example, energy)
+            self.moments.add(example, energy)
 
     def gauge_noise(self) -> None:
-        self._noise = unexplained(self._moments.read(), self._weights, self._features)
+        self._noise = unexplained(self.moments.read(), self._weights, self._features)
 
     def refit(self) -> None:
-        features, gram = self._features, self._moments.gram
+        features, gram = self._features, self.moments.gram
         store(self._weights, solve(gram, _COUPLED_RIDGE * self._noise, gram[:features, features:]))
 
     def rescale(self) -> None:
@@ -125,7 +125,7 @@ class CoupledOperator:
 
     def adopt_weights(self) -> None:
         """Carry on from weights that were put in place from outside."""
-        self._moments.agree_with(self._weights)
+        self.moments.agree_with(self._weights)
         self.rescale()
 
     def mute(self) -> None:

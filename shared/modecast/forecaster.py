@@ -110,6 +110,11 @@ class Forecaster:
         return self.parts.bank.novelty
 
     @property
+    def regime_name(self) -> str:
+        """The name that a loaded model gives the current motion, or "" if it has none."""
+        return self.parts.bank.name
+
+    @property
     def regimes(self) -> "list[int]":
         """The ids of the regimes in the bank."""
         return self.parts.bank.ids()

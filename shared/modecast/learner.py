@@ -73,7 +73,7 @@ class Learner:
             trust = trust_of(bridge.patchy, parts.plan.channels)
             signature.measure(self._ring, trust)
             parts.scale.follow_variance(signature.mean, signature.variance, trust)
-            self._deciding = signature.is_whole
+            self._deciding = signature.is_whole or (signature.is_usable and parts.bank.is_searching)
 
     def _compare(self, parts: Parts) -> None:
         if self._deciding:

@@ -44,3 +44,17 @@ class Parts:
         self.interval = Interval(plan, live)
         self.bridge = Bridge(plan, self.embedding, scale, self.shared)
         compact()
+
+    def start_from_model(self, has_operators: bool) -> None:
+        """Put into force what a model has just filled in."""
+        if any(regime.windows for regime in self.bank.regimes):
+            self.signature.hold_overall()
+            self.scale.expect(self.signature.overall_variance)
+        self.bank.start_search()
+        if has_operators:
+            # Twice, as each fit gauges the noise by the one before.
+            for operator in (self.shared, self.coupled) * 2:
+                operator.gauge_noise()
+                operator.refit()
+            self.coupled.rescale()
+            self.combiner.favour_operators()

@@ -25,11 +25,11 @@ _FINE_ROWS = 96
 # (lags, regimes), best first. A budget takes the first that fits.
 _SIZES: "tuple[tuple[int, int], ...]" = (
     (1024, 16), (768, 12), (640, 10), (512, 8), (448, 8), (416, 8), (384, 8), (352, 8), (320, 8),
-    (288, 8), (256, 8), (256, 6), (192, 5), (160, 4), (128, 3), (96, 2),
+    (288, 8), (256, 8), (224, 8), (192, 8), (160, 8), (128, 8), (128, 6), (96, 4), (96, 2),
 )  # fmt: skip
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
-_FIXED_OVERHEAD = 13_200
+_FIXED_OVERHEAD = 13_500
 _REGIME_OVERHEAD = 100
 
 
@@ -106,15 +106,12 @@ class Plan:
         ) * FLOAT_BYTES // 2 + 10_000
 
     def _fit(self, memory: "int | None") -> None:
+        sizes, budget, float_bytes = list(_SIZES), _DEFAULT_BYTES, FLOAT_BYTES
         if memory is None:
+            sizes = [size for size in sizes if 256 <= size[0] <= 448]
             # Counted at 32 bits on every runtime, so that a simulation matches the board.
-            sizes, budget, float_bytes = (
-                [s for s in _SIZES if 256 <= s[0] <= 448 and s[1] == 8],
-                _DEFAULT_BYTES,
-                4,
-            )
+            float_bytes = 4
         else:
-            sizes, float_bytes = list(_SIZES), FLOAT_BYTES
             budget = _whole_number("memory", memory, 1, 2**40)
         for self.lags, self.regimes in sizes:
             self.ring_rows = self.lags + self.horizon_rows + 1

@@ -9,11 +9,12 @@ from .signature import Signature
 
 # Counts are of decisions, one or two a second.
 _WINDOWS_TO_RETURN = 3
+_WINDOWS_TO_NAME = 2
 _WINDOWS_TO_LEAVE = 2
-_WINDOWS_TO_SETTLE = 9
+WINDOWS_TO_SETTLE = 9
 _WINDOWS_REMEMBERED = 90
 _MAX_WINDOWS = 100_000
-_FITS_REMEMBERED = 8
+FITS_REMEMBERED = 8
 _RECALL = 0.6
 _LONG_ABSENCE_SECONDS = 20.0
 
@@ -23,8 +24,10 @@ _SCATTER_REACH = 2.1
 _FIRST_SCATTER = 0.6
 # A stored regime takes over when it is this much nearer, and the current one is no close fit.
 _RETURN_RATIO = 0.3
+_NAMED_RATIO = 0.8
 _RECOGNITION = 0.26
 _CLOSE = 0.19
+_NAME_REACH = 3.0
 _IDS = 256
 
 
@@ -33,6 +36,7 @@ class Regime:
 
     def __init__(self) -> None:
         self.id = 0
+        self.name = ""
         self.windows = 0
         self.idle = 0
         self.fits = 0
@@ -43,12 +47,18 @@ class Regime:
         # A float of its own from the start, so that live memory does not grow as slots fill.
         self.scatter = _FIRST_SCATTER * 1.0
 
+    def is_settled(self) -> bool:
+        return self.windows >= WINDOWS_TO_SETTLE or bool(self.name)
+
     def reach(self) -> float:
         return _BASE_REACH + _SCATTER_REACH * self.scatter
 
 
 class Bank:
-    """`current` is the slot in force, `stay` how many decisions it has been so."""
+    """`current` is the slot in force, `stay` how many decisions it has been so.
+
+    Named regimes come from a model. They keep their signatures, and are never evicted.
+    """
 
     def __init__(self, plan: Plan, signature: Signature) -> None:
         self.regimes = [Regime() for _ in range(plan.regimes)]
@@ -59,6 +69,8 @@ class Bank:
         self.stay = 0
         self.novelty = 0.0
         self.is_steady = True
+        self.name = ""
+        self.is_searching = False
         self._plan = plan
         self._signature = signature
         self._distances = zeros(plan.regimes)
@@ -94,15 +106,17 @@ class Bank:
         """On coming back to a regime, move `operators` toward what it learnt. True if moved."""
         fits = self.regimes[self.current].fits
         # A regime that was only just left, or never well learnt, has less to add.
-        share = _RECALL * fits / _FITS_REMEMBERED * min(1.0, self._absence / _LONG_ABSENCE_SECONDS)
+        share = _RECALL * fits / FITS_REMEMBERED * min(1.0, self._absence / _LONG_ABSENCE_SECONDS)
         if share < _RECALL / 3:
             return False
+        if self._absence == math.inf:  # just found in a model: nothing has been learnt here yet
+            share = 1.0
         _move(operators, self.operators[self.current], share)
         return True
 
     def absorb_operators(self, operators: Array) -> None:
         regime = self.regimes[self.current]
-        regime.fits = min(regime.fits + 1, _FITS_REMEMBERED)
+        regime.fits = min(regime.fits + 1, FITS_REMEMBERED)
         _move(self.operators[self.current], operators, 1 / regime.fits)
 
     def absorb_response(self, response: Array) -> None:
@@ -121,6 +135,8 @@ class Bank:
         regimes, distances = self.regimes, self._distances.tolist()
         before = self.current
         regime, distance = regimes[before], distances[before]
+        if self.is_searching:
+            return self._search(distances)
         if not regime.windows:
             self._learn(0.0)
             return False
@@ -130,32 +146,78 @@ class Bank:
         for slot, other in enumerate(regimes):
             other.idle = min(other.idle + 1, _MAX_WINDOWS)
             share = distances[slot] / other.reach()
-            if slot != before and other.windows >= _WINDOWS_TO_SETTLE and share < rival_share:
+            if slot != before and other.is_settled() and share < rival_share:
                 rival, rival_share = slot, share
         # A young regime may be the passage between two motions, or a known one not yet recognised.
-        young = regime.windows < _WINDOWS_TO_SETTLE
+        young = not regime.is_settled()
         share = distance / regime.reach()
         strangeness = rival_share if young else min(share, rival_share)
         self.novelty = 0.0 if strangeness == math.inf else 1 - 1 / (1 + strangeness * strangeness)
 
         self._misfits = self._misfits + 1 if share > 1 else 0
-        is_nearer = distance > _CLOSE and distances[rival] < distance * _RETURN_RATIO
-        wins = (is_nearer and rival_share < 1) or (young and rival_share < _RECOGNITION)
-        self._rival_wins = self._rival_wins + 1 if wins else 0
         leaving = self._misfits >= _WINDOWS_TO_LEAVE
-        if self._rival_wins >= _WINDOWS_TO_RETURN or (leaving and rival_share < _RECOGNITION):
+        if self._rival_takes_over(distances, rival, rival_share, leaving):
             if young:
                 self._discard(regime)
             self._enter(rival)
             distance = distances[rival]
         elif leaving:
-            self._start(before if young else self._free_slot(), needs_id=not young)
-            distance = 0.0
+            slot = before if young else self._free_slot()
+            if not regimes[slot].name:
+                self._start(slot, needs_id=not young)
+                distance = 0.0
+            elif rival_share < share:  # names fill the bank, so the nearest has to do
+                self._enter(rival)
+                distance = distances[rival]
         self.is_steady = not (self._misfits or self._rival_wins)
         if young or not self._misfits:
             self._learn(distance)
         self.stay = min(self.stay + 1, _MAX_WINDOWS)
+        self._find_name(distances)
         return self.current != before
+
+    def _rival_takes_over(
+        self, distances: "list[float]", rival: int, rival_share: float, leaving: bool
+    ) -> bool:
+        regime, distance = self.regimes[self.current], distances[self.current]
+        young = not regime.is_settled()
+        if self.regimes[rival].name:
+            # A named regime was learnt whole and is meant to be found, so less evidence will do.
+            is_nearer = distances[rival] < distance * _NAMED_RATIO
+            wins = rival_share < 1 and (is_nearer or young)
+            needed = 1 if self._misfits else _WINDOWS_TO_NAME
+        else:
+            is_nearer = distance > _CLOSE and distances[rival] < distance * _RETURN_RATIO
+            is_recognised = rival_share < _RECOGNITION
+            wins = (is_nearer and rival_share < 1) or (is_recognised and (young or leaving))
+            needed = 1 if leaving and is_recognised else _WINDOWS_TO_RETURN
+        self._rival_wins = self._rival_wins + 1 if wins else 0
+        return self._rival_wins >= needed
+
+    def start_search(self) -> None:
+        """The slots were filled from a model: go to the nearest as soon as there is a window."""
+        known = [regime.id for regime in self.regimes if regime.windows]
+        self._enter(0)
+        self._last_id = max(known) if known else 0
+        self.is_searching = bool(known)
+        self.is_steady = not known
+        self.name = ""
+
+    def _search(self, distances: "list[float]") -> bool:
+        known = [slot for slot, regime in enumerate(self.regimes) if regime.windows]
+        self._enter(min(known, key=lambda slot: distances[slot] / self.regimes[slot].reach()))
+        self._absence = math.inf
+        self.is_searching = not self._signature.is_whole
+        self._find_name(distances)
+        return True
+
+    def _find_name(self, distances: "list[float]") -> None:
+        """A regime with no name of its own goes by that of a named one that is near enough."""
+        self.name, nearest = self.regimes[self.current].name, _NAME_REACH
+        if not self.name:
+            for regime, distance in zip(self.regimes, distances):
+                if regime.name and distance < nearest * regime.reach():
+                    self.name, nearest = regime.name, distance / regime.reach()
 
     def _discard(self, regime: Regime) -> None:
         regime.windows = 0
@@ -166,6 +228,8 @@ class Bank:
         regime = self.regimes[self.current]
         regime.windows = min(regime.windows + 1, _MAX_WINDOWS)
         regime.idle = 0
+        if regime.name:
+            return
         gain = 1 / min(regime.windows, _WINDOWS_REMEMBERED)
         _move(self.signatures[self.current], self._signature.latest, gain)
         change = min(distance, regime.reach()) - regime.scatter
@@ -176,13 +240,18 @@ class Bank:
         self._absence = self.regimes[slot].idle * self._plan.decision_rows / self._plan.row_pace
         self.stay = self._misfits = self._rival_wins = 0
 
-    def _start(self, slot: int, needs_id: bool) -> None:
+    def clear(self, slot: int) -> None:
         regime = self.regimes[slot]
-        regime.windows = regime.fits = regime.responses = 0
+        regime.windows = regime.fits = regime.responses = regime.idle = 0
+        regime.name = ""
         regime.reset_scatter()
         for table in (self.signatures, self.operators, self.responses):
             row = table[slot]
             row *= 0.0
+
+    def _start(self, slot: int, needs_id: bool) -> None:
+        self.clear(slot)
+        regime = self.regimes[slot]
         if needs_id:
             taken = self.ids()
             self._last_id = (self._last_id + 1) % _IDS
@@ -192,9 +261,12 @@ class Bank:
         self._enter(slot)
 
     def _free_slot(self) -> int:
-        """An unused slot, or else that of the regime seen least for its age."""
+        """An unused slot, or else that of the unnamed regime seen least for its age."""
         regimes = self.regimes
-        others = [slot for slot in range(len(regimes)) if slot != self.current]
+        others = [slot for slot, regime in enumerate(regimes) if not regime.name]
+        if others in ([], [self.current]):
+            return self.current
+        others = [slot for slot in others if slot != self.current]
         slot = min(others, key=lambda slot: regimes[slot].windows / (regimes[slot].idle + 600))
         if regimes[slot].windows:
             self._merge_away(slot)
@@ -206,7 +278,7 @@ class Bank:
         distances = signature.distances(self.signatures[slot], self.signatures).tolist()
         others = [other for other in range(len(regimes)) if other != slot]
         nearest = min(others, key=lambda other: distances[other])
-        if distances[nearest] < regimes[nearest].reach():
+        if distances[nearest] < regimes[nearest].reach() and not regimes[nearest].name:
             windows = regimes[slot].windows + regimes[nearest].windows
             for table in (self.signatures, self.operators, self.responses):
                 _move(table[nearest], table[slot], regimes[slot].windows / windows)

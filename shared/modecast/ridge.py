@@ -11,13 +11,13 @@ class Moments:
 
     def __init__(self, features: int, targets: int, keep: float) -> None:
         self.gram = zeros(features + targets, features + targets)
-        self._keep = keep
+        self.keep = keep
         # Forgetting is owed here and paid on reading, which saves a pass over the matrix.
         self._boost = 1.0
 
     def add(self, examples: Array, energy: Array, trust: "Array | None" = None) -> None:
         """Learn from one example per column, each weighted by its inverse energy."""
-        self._boost /= self._keep
+        self._boost /= self.keep
         weights = self._boost / energy
         if trust is not None:
             weights *= trust

@@ -25,8 +25,18 @@ class Scale:
         self._level_gain = plan.stride / (_LEVEL_SECONDS * plan.row_pace)
         self._variance_gain = plan.decision_rows / (_VARIANCE_SECONDS * plan.row_pace)
         self._range_rows = int(_RANGE_SECONDS * plan.row_pace)
+        self._expected_span: Array | None = None
         # Until the gains take over, both are plain means.
         self._level_count = self._variance_count = 0
+
+    def expect(self, variance: Array) -> None:
+        """Until the signal has shown its own scale, take it to have this variance."""
+        if not self._variance_count:
+            self._expected_span = np.sqrt(variance)
+            store(self.max_rise, self._expected_span * _RANGE_MARGIN)
+            store(self.max_fall, -self.max_rise)
+            self._set_variance(variance)
+            self._variance_count = 1
 
     def follow_level(self, newest_rows: Array) -> None:
         gain = self._level_gain
@@ -58,6 +68,10 @@ class Scale:
         recent = ring.latest(self._range_rows)
         low, high = least(recent, axis=0), greatest(recent, axis=0)
         span = high - low
+        if self._expected_span is not None:
+            span = np.maximum(span, self._expected_span)
+            if len(recent) >= self._range_rows // 3:
+                self._expected_span = None
         store(self.max_rise, span * _RANGE_MARGIN)
         store(self.max_fall, span * -_RANGE_MARGIN)
         low -= span

@@ -35,12 +35,12 @@ class Signature:
         self.latest = zeros(3 * channels + RHYTHM_LAGS)
         self._by_channel = self.latest[: 3 * channels].reshape((3, channels))
         self.mean, self.variance = self._by_channel[0], self._by_channel[1]
-        self.is_whole = False
+        self.is_whole = self.is_usable = False
         self._rows = rows
         self._lag = max(1, round(_ROUGHNESS_LAG * rows))
         self._rhythm_lags = [max(1, round(lag * rows)) * channels for lag in _RHYTHM_LAGS]
-        self._overall_mean = zeros(channels)
-        self._overall_variance = zeros(channels)
+        self.overall_mean = zeros(channels)
+        self.overall_variance = zeros(channels)
         self._says = zeros(channels)
         self._count = 0
 
@@ -48,6 +48,7 @@ class Signature:
         window = ring.latest(self._rows)
         count = len(window)
         self.is_whole = count == self._rows
+        self.is_usable = 2 * count >= self._rows
         # From the last row first, so that a constant channel gives exact zeros.
         last = window[-1]
         centred = window - last
@@ -56,19 +57,19 @@ class Signature:
         store(self.mean, mean + last)
         store(self.variance, np.std(centred, axis=0))
         self.variance *= self.variance
-        if not self.is_whole:
+        if not self.is_usable:
             return
         changes = window[self._lag :] - window[: -self._lag]
         changes *= changes
         store(self._by_channel[2], total(changes, axis=0) * (0.5 / len(changes)))
 
         # A channel that is nearly at rest has little say in the rhythm.
-        spread = np.sqrt(self.variance + self._overall_variance * _ENERGY_FLOOR + TINY)
+        spread = np.sqrt(self.variance + self.overall_variance * _ENERGY_FLOOR + TINY)
         centred -= mean
         centred *= (1.0 if trust is None else trust) / spread
         flat = centred.reshape((centred.size,))
         # Constant and absent channels would only dilute the rest.
-        moving = np.ceil(np.minimum(self._overall_variance + self.variance, 1.0))
+        moving = np.ceil(np.minimum(self.overall_variance + self.variance, 1.0))
         if trust is not None:
             moving *= trust
         voters = max(1.0, float(total(moving)))
@@ -78,6 +79,10 @@ class Signature:
             rhythm = float(dot(flat[lag:], flat[:-lag])) * share / (len(flat) - lag)
             raw(self.latest)[index - RHYTHM_LAGS] = rhythm
 
+    def hold_overall(self) -> None:
+        """The overall figures came from a model: go on from them, not from the first windows."""
+        self._count = _OVERALL_WINDOWS
+
     def borrow(self, stored: Array, trust: Array) -> None:
         """A bridged channel says nothing, so it repeats what a regime already holds."""
         held = stored[:-RHYTHM_LAGS].reshape(self._by_channel.shape)
@@ -85,20 +90,20 @@ class Signature:
         self._by_channel += held * (1.0 - trust)
 
     def follow_overall(self, trust: "Array | None") -> None:
-        overall = self._overall_variance
+        overall = self.overall_variance
         self._count = min(self._count + 1, _OVERALL_WINDOWS)
         gain = 1 / self._count if trust is None else trust * (1 / self._count)
-        shift = self.mean - self._overall_mean
+        shift = self.mean - self.overall_mean
         if least(overall) == 0:
             # A channel that has not varied yet starts afresh from this window.
             fresh = overall == 0
-            self._overall_mean += shift * fresh
+            self.overall_mean += shift * fresh
             shift -= shift * fresh
             overall += self.variance * fresh * gain
         limit = overall * _MAX_GROWTH
         reach = np.sqrt(limit)
         shift = clip(shift, -reach, reach)
-        self._overall_mean += shift * gain
+        self.overall_mean += shift * gain
         shift *= shift
         shift += np.minimum(self.variance, limit)
         shift -= overall
@@ -109,7 +114,7 @@ class Signature:
         """From `signature` to each row of `stored`. About 1 is another motion."""
         one = len(self.mean)
         two, three = 2 * one, 3 * one
-        overall = self._overall_variance + TINY * 1e3
+        overall = self.overall_variance + TINY * 1e3
         variance, variances = signature[one:two], stored[:, one:two]
 
         level = abs(stored[:, :one] - signature[:one])

@@ -12,6 +12,8 @@ from ..horizon import Horizon
 @click.option("--out", type=options.OUTPUT_FILE, help="Write every forecast to this CSV file.")
 @options.rate()
 @options.runtime
+@options.model
+@options.settings
 @options.experts
 @options.memory
 @options.as_json
@@ -21,7 +23,9 @@ def simulate(
     out: Path | None,
     rate: float | None,
     runtime: str,
-    experts: str,
+    model: Path | None,
+    settings: Path | None,
+    experts: str | None,
     memory: int | None,
     as_json: bool,
 ) -> None:
@@ -29,12 +33,17 @@ def simulate(
     from contextlib import ExitStack
 
     from ..display import progress, show_summary
+    from ..files import refuse_to_overwrite_input
     from ..forecast_file import forecast_writer
     from ..recording import Recording
+    from ..settings import forecaster_options
     from ..simulation import Simulation
 
+    if out:
+        refuse_to_overwrite_input(out, *filter(None, (model, settings)))
     recording = Recording(file, rate)
-    simulation = Simulation(recording, horizon, runtime=runtime, experts=experts, memory=memory)
+    chosen = forecaster_options(settings, experts=experts, memory=memory)
+    simulation = Simulation(recording, horizon, runtime=runtime, model=model, **chosen)
     with ExitStack() as stack:
         write = stack.enter_context(forecast_writer(out, recording)) if out else None
         advance = stack.enter_context(progress(file.name))

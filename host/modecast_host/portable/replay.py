@@ -1,6 +1,8 @@
 """Feed rows to a forecaster, and collect what it says."""
 
-from modecast import Forecaster
+import io
+
+from modecast import Forecaster, model
 from modecast.arrays import WIDEST_FLOAT, Array, np
 
 TYPE_CHECKING = False
@@ -10,13 +12,25 @@ if TYPE_CHECKING:
 
 class Replay:
     def __init__(self, settings: "dict[str, Any]") -> None:
+        """`settings` are the forecaster's, and perhaps "model": the bytes of a model file."""
+        settings = dict(settings)
+        data = settings.pop("model", None)
         self.forecaster = Forecaster(**settings)
+        names = [""]
+        if data:
+            header = model.check(io.BytesIO(data))
+            model.load(self.forecaster, io.BytesIO(data), header["channels"])
+            names += header["names"]
+        self._name_numbers = {name: number for number, name in enumerate(names)}
         self._regime = self.forecaster.regime
         self._rows: dict[int, int] = {}
         self._modes: dict[int, tuple[int, list[list[float]]]] = {}
 
     def run(self, samples: Array) -> Array:
-        """A row for each sample: the forecast, the spread, the regime and the novelty."""
+        """A row for each sample: forecast, spread, regime, novelty, and the regime name's number.
+
+        Names count from 1, in the model's order.
+        """
         forecaster = self.forecaster
         aheads, spreads, states = [], [], []
         since = 0
@@ -24,12 +38,13 @@ class Replay:
             aheads.append(forecaster.update(sample))
             spreads.append(forecaster.spread)
             regime = forecaster.regime
-            states.append((regime, forecaster.novelty))
+            states.append((regime, forecaster.novelty, self._name_numbers[forecaster.regime_name]))
             if regime != self._regime:
                 self._count(index - since)
                 self._keep_modes(growth=2)
                 self._regime, since = regime, index
         self._count(len(samples) - since)
+        self._keep_modes(growth=2)
         columns = tuple(np.array(rows, dtype=WIDEST_FLOAT) for rows in (aheads, spreads, states))
         return np.concatenate(columns, axis=1)
 

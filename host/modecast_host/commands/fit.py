@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import click
+
+from .. import options
+from ..horizon import Horizon
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=options.INPUT_FILE)
+@options.horizon()
+@click.option("--out", type=options.OUTPUT_FILE, required=True, help="The model file to write.")
+@click.option("--labels", metavar="COLUMN", help="Name the regimes after this column.")
+@click.option("--resample", type=options.hertz, metavar="HZ", help="Fit for a board at this rate.")
+@click.option("--rename", metavar="A,B,...", help="The board's names for the channels, in order.")
+@options.rate()
+@options.settings
+@options.as_json
+def fit(
+    files: tuple[Path, ...],
+    horizon: Horizon,
+    out: Path,
+    labels: str | None,
+    resample: float | None,
+    rename: str | None,
+    rate: float | None,
+    settings: Path | None,
+    as_json: bool,
+) -> None:
+    """Make a model from recordings, to start a board or a simulation from."""
+    from ..display import note, progress, show_model
+    from ..errors import ModecastError
+    from ..files import refuse_to_overwrite_input
+    from ..models.fitting import fit_model
+    from ..models.takes import read_takes
+    from ..recording import Recording
+    from ..runtimes import checked_plan
+    from ..settings import forecaster_options
+
+    refuse_to_overwrite_input(out, *files)
+    recordings = [Recording(file, rate) for file in files]
+    channels, model_rate = recordings[0].channels, resample or recordings[0].rate
+    if rename:
+        names = [name.strip() for name in rename.split(",")]
+        if len(set(names) - {""}) != len(channels) or len(names) != len(channels):
+            raise ModecastError(f"--rename needs a name for each of {', '.join(channels)}")
+        channels = names
+    shape = {"channels": len(channels), "horizon": horizon.samples(model_rate)}
+    plan = checked_plan(shape | {"rate": model_rate or 1} | forecaster_options(settings))
+    takes = read_takes(recordings, resample, named=bool(labels))
+    with progress("fitting") as advance:
+        model, brief = fit_model(takes, channels, plan, advance)
+    model.write(out)
+    show_model(model.summary(), as_json)
+    if brief:
+        note(f"Too brief to be regimes: {', '.join(brief)}")
+    if len(model.header["names"]) > plan.regimes:
+        note(
+            f"Its names need more memory than these settings give: their bank holds {plan.regimes}"
+        )
+    note(f"Saved {out}")

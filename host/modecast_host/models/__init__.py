@@ -1,0 +1,1 @@
+"""Make, read and pool models. Their format is in the core."""

@@ -1,0 +1,83 @@
+"""Model files on the host."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from modecast import Forecaster, model
+
+from ..errors import ModecastError
+from ..files import replacing
+
+_MAX_BYTES = 1 << 20
+
+
+@dataclass
+class ModelFile:
+    """A verified model."""
+
+    name: str
+    data: bytes
+    header: dict[str, Any]
+
+    @classmethod
+    def read(cls, path: Path) -> "ModelFile":
+        with path.open("rb") as file:
+            return cls.parse(str(path), file.read(_MAX_BYTES))
+
+    @classmethod
+    def parse(cls, name: str, data: bytes) -> "ModelFile":
+        try:
+            return cls(name, data, model.check(io.BytesIO(data)))
+        except ValueError as error:
+            raise ModecastError(f"{name}: {error}") from error
+
+    @classmethod
+    def of(cls, forecaster: Forecaster, channels: Sequence[str]) -> "ModelFile":
+        file = io.BytesIO()
+        model.save(forecaster, file, channels)
+        return cls.parse("the new model", file.getvalue())
+
+    def write(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(self.data)
+
+    def load_into(self, forecaster: Forecaster, channels: Sequence[str]) -> None:
+        try:
+            model.load(forecaster, io.BytesIO(self.data), channels)
+        except ValueError as error:
+            raise ModecastError(f"{self.name}: {error}") from error
+
+    def forecaster(self) -> Forecaster:
+        """A forecaster with this model's own settings, and room for all of it."""
+        header = self.header
+        forecaster = roomy_forecaster(len(header["channels"]), header["horizon"], header["rate"])
+        self.load_into(forecaster, header["channels"])
+        return forecaster
+
+    def summary(self) -> dict[str, Any]:
+        forecaster, header = self.forecaster(), self.header
+        plan = forecaster.plan
+        return {
+            **{key: header[key] for key in ("channels", "rate", "horizon")},
+            "bytes": len(self.data),
+            "regimes": [
+                {
+                    "id": regime["id"],
+                    "name": regime["name"],
+                    "seconds": regime["windows"] * plan.decision_rows * plan.decimation / plan.rate,
+                    "modes": [vars(mode) for mode in forecaster.modes(regime["id"])],
+                }
+                for regime in header["regimes"]
+            ],
+        }
+
+
+def roomy_forecaster(channels: int, horizon: int, rate: float, experts: str = "all") -> Forecaster:
+    """One with the largest bank and the longest responses, so that its model serves any board."""
+    try:
+        return Forecaster(channels, horizon, rate, memory=1 << 30, experts=experts)
+    except ValueError as error:
+        raise ModecastError(str(error)) from error
