@@ -1,0 +1,19 @@
+"""Count the samples that have fallen due, without drift, across the wrap of the ticks."""
+
+from .clock import ticks_diff, ticks_ms
+
+_WHOLE = 1_000_000  # one sample, in milliseconds times millihertz
+
+
+class Pace:
+    def __init__(self, rate: float) -> None:
+        self._millihertz = round(rate * 1000)
+        self._then = ticks_ms()
+        self._credit = _WHOLE
+
+    def due(self) -> int:
+        """How many samples fell due since the last call."""
+        now = ticks_ms()
+        credit = self._credit + ticks_diff(now, self._then) * self._millihertz
+        self._then, self._credit = now, credit % _WHOLE
+        return credit // _WHOLE

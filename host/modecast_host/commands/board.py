@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import click
+
+from .. import options
+from ..virtual import SENSORS
+
+
+def _speed(text: str) -> float:
+    speed = float(text)
+    if not 0 <= speed <= 1000:
+        raise ValueError(f"{text} is not a speed from 0 to 1000")
+    return speed
+
+
+@click.command()
+@click.argument("file", type=options.INPUT_FILE)
+@click.option("--link", type=click.Path(path_type=Path), help="Link this path to the port.")
+@click.option(
+    "--speed",
+    type=_speed,
+    default=1.0,
+    show_default=True,
+    metavar="X",
+    help="Times real time; 0 is as fast as it can.",
+)
+@click.option("--sensor", type=click.Choice(SENSORS), default=SENSORS[0], show_default=True)
+@click.option(
+    "--files",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the board's files in this folder; otherwise they go when it stops.",
+)
+@options.rate()
+def board(
+    file: Path, link: Path | None, speed: float, sensor: str, files: Path | None, rate: float | None
+) -> None:
+    """Run a virtual board whose sensor replays FILE, until stopped. Prints its port."""
+    import signal
+    from contextlib import suppress
+
+    from ..virtual.board import VirtualBoard
+
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        signal.signal(stop, signal.default_int_handler)
+    virtual = VirtualBoard(file, rate=rate, speed=speed, sensor=sensor, files=files, link=link)
+    with suppress(KeyboardInterrupt), virtual:
+        click.echo(virtual.device)
+        click.echo(
+            f"The board is running; Ctrl-C stops it. Next: modecast flash --port {virtual.port}",
+            err=True,
+        )
+        virtual.wait()
