@@ -29,18 +29,30 @@ class Chunk:
     values: np.ndarray
     labels: list[str] | None
     progress: float
+    filled: np.ndarray
+    stamps: list[str] | None = None
 
 
 class Recording:
     """`rate` is None if the file has no time column and none was given."""
 
-    def __init__(self, path: Path, rate: float | None = None) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: Path | str,
+        rate: float | None = None,
+        time: str | None = None,
+        columns: str | None = None,
+        labels: str | None = None,
+    ) -> None:
+        self.path = Path(path)
+        self.name = self.path.name
         names = [name.strip() for name in next(self._rows(), (0, [], 0.0))[1]]
         self._width = len(names)
         roles = [name.lower() for name in names]
         self._time = next((i for i, role in enumerate(roles) if role in _TIME_NAMES), None)
-        self._label = roles.index("label") if "label" in roles else None
+        self.time_name = None if self._time is None else names[self._time]
+        label = (labels or "label").lower()
+        self._label = roles.index(label) if label in roles else None
         self._columns = [
             i for i, name in enumerate(names) if name and i not in (self._time, self._label)
         ]
@@ -51,7 +63,7 @@ class Recording:
         if rate is None and self._time is not None:
             self.rate = self._measure_rate()
 
-    def chunks(self) -> Iterator[Chunk]:
+    def chunks(self, stamps: bool = False) -> Iterator[Chunk]:
         rows = islice(self._rows(), 1, None)
         count, last_time = 0, -math.inf
         while batch := list(islice(rows, _CHUNK_ROWS)):
@@ -66,9 +78,25 @@ class Recording:
                 last_time = t[-1]
             labels = None if self._label is None else [row[self._label] for _, row, _ in batch]
             count += len(batch)
-            yield Chunk(t, values, labels, batch[-1][2])
+            texts = (
+                [row[self._time] for _, row, _ in batch]
+                if stamps and self._time is not None
+                else None
+            )
+            yield Chunk(t, values, labels, batch[-1][2], np.zeros(len(t), bool), texts)
         if count < 2:
             raise self._error("it needs at least two rows of data")
+
+    def read(self, stamps: bool = False) -> Chunk:
+        chunks = list(self.chunks(stamps))
+        return Chunk(
+            np.concatenate([chunk.t for chunk in chunks]),
+            np.concatenate([chunk.values for chunk in chunks]),
+            [label for chunk in chunks for label in chunk.labels or []] or None,
+            1.0,
+            np.concatenate([chunk.filled for chunk in chunks]),
+            [stamp for chunk in chunks for stamp in chunk.stamps or []] or None,
+        )
 
     def _rows(self) -> Iterator[tuple[int, list[str], float]]:
         size = self.path.stat().st_size or 1

@@ -1,0 +1,271 @@
+"""Write what a board sends to a CSV or MCAP log that opens however the writer ends."""
+
+import csv
+import io
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from mcap.data_stream import RecordBuilder
+from mcap.records import DataEnd, Footer
+from mcap.writer import MCAP0_MAGIC, Writer
+
+from .errors import ModecastError
+from .files import as_cell
+
+LOG_VERSION = 1
+# The name of a CSV log's last column, and of an MCAP log's metadata record.
+LOG_MARK = "modecast_log"
+SAMPLE_TOPIC = "/modecast/sample"
+GAP_TOPIC = "/modecast/gap"
+
+Values = Sequence[float] | np.ndarray
+
+
+def band_names(channels: Sequence[str]) -> list[str]:
+    return [f"{name}_{part}" for name in channels for part in ("forecast", "lo", "hi")]
+
+
+class LogWriter(ABC):
+    """Gathers records in memory. Each flush takes the file from one whole state to the next."""
+
+    # What must follow the records for the file to be whole. The next flush writes over it.
+    _ending = b""
+
+    def __init__(self, file: io.FileIO, channels: Sequence[str], rate: float, horizon: int) -> None:
+        self._file = file
+        self._channels = list(channels)
+        self._rate = rate
+        self._facts = {"version": LOG_VERSION, "rate": float(rate), "horizon": int(horizon)}
+        self._size = 0
+        self._failed = False
+        self._start()
+
+    @abstractmethod
+    def sample(
+        self,
+        index: int,
+        values: Values,
+        forecast: Values | None,
+        spread: Values | None,
+        regime: int | None,
+        regime_name: str | None,
+        novelty: float | None,
+    ) -> None:
+        """Record sample `index`, and what the board said after it. None and NaN are missing."""
+
+    @abstractmethod
+    def gap(self, index: int, count: int, reason: str) -> None:
+        """Record that `count` samples were lost, the first of them being `index`."""
+
+    @abstractmethod
+    def _start(self) -> None: ...
+
+    @abstractmethod
+    def _take(self) -> bytes:
+        """The records gathered since the last call."""
+
+    def flush(self) -> None:
+        self._append(self._take(), self._ending)
+
+    def finish(self) -> None:
+        self.flush()
+
+    def _append(self, records: bytes, ending: bytes) -> None:
+        if self._failed or not records:
+            return
+        try:
+            self._write_at_end(records + ending)
+        except OSError as error:
+            self._failed = True
+            # This needs no new space, so it works on a full disk.
+            with suppress(OSError):
+                self._file.truncate(self._size + len(self._ending))
+                self._write_at_end(self._ending)
+            kept = "; the log is whole up to here" if self._size else ""
+            raise ModecastError(f"cannot write {self._file.name}: {error.strerror}{kept}") from None
+        self._size += len(records)
+
+    def _write_at_end(self, data: bytes) -> None:
+        self._file.seek(self._size)
+        while data:
+            data = data[self._file.write(data) :]
+
+    def _numbers(self, values: Values | None) -> np.ndarray:
+        if values is None:
+            return np.full(len(self._channels), np.nan)
+        return np.array(values, dtype=float)
+
+
+class _CsvLog(LogWriter):
+    def _start(self) -> None:
+        self._text = io.StringIO()
+        self._rows = csv.writer(self._text, lineterminator="\n")
+        # The first row carries these, so that the header stays on line 1 for other programs.
+        self._mark = " ".join(f"{key}={value}" for key, value in self._facts.items())
+        said = ["regime", "novelty", "regime_name", *band_names(self._channels)]
+        self._blanks = [""] * (len(self._channels) + len(said))
+        names = ["t", *self._channels, *said, "gap", "gap_reason", LOG_MARK]
+        self._rows.writerow(map(_text_cell, names))
+
+    def sample(
+        self,
+        index: int,
+        values: Values,
+        forecast: Values | None,
+        spread: Values | None,
+        regime: int | None,
+        regime_name: str | None,
+        novelty: float | None,
+    ) -> None:
+        middle, half = self._numbers(forecast), self._numbers(spread)
+        bands = np.column_stack([middle, middle - half, middle + half]).astype(np.float32)
+        said = [regime, None if novelty is None else f"{novelty:.4f}", _text_cell(regime_name)]
+        self._row(index, [*_cells(self._numbers(values)), *said, *_cells(bands.ravel()), "", ""])
+
+    def gap(self, index: int, count: int, reason: str) -> None:
+        self._row(index, [*self._blanks, count, _text_cell(reason)])
+
+    def _row(self, index: int, cells: list[Any]) -> None:
+        self._rows.writerow([round(index / self._rate, 7), *cells, self._mark])
+        self._mark = ""
+
+    def _take(self) -> bytes:
+        records = self._text.getvalue().encode(errors="replace")
+        self._text.seek(0)
+        self._text.truncate()
+        return records
+
+
+def _cells(numbers: np.ndarray) -> list[str]:
+    return _json(numbers)[1:-1].decode().replace("null", "").split(",")
+
+
+def _text_cell(text: str | None) -> str:
+    # One record is one line, so that a cut can spoil only the last.
+    return as_cell(" ".join((text or "").splitlines()))
+
+
+def _json(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+class _Outbox(io.BytesIO):
+    """Hands over what was written, while `tell` goes on counting from the start of the file."""
+
+    _taken = 0
+
+    def tell(self) -> int:
+        return self._taken + super().tell()
+
+    def take(self) -> bytes:
+        data = self.getvalue()
+        self._taken += len(data)
+        self.seek(0)
+        self.truncate()
+        return data
+
+
+class _McapLog(LogWriter):
+    def _start(self) -> None:
+        ending = RecordBuilder()
+        DataEnd(0).write(ending)
+        Footer(0, 0, 0).write(ending)
+        self._ending = bytes(ending.end()) + MCAP0_MAGIC
+        self._outbox = _Outbox()
+        self._writer = Writer(self._outbox)
+        self._writer.start()
+        facts = self._facts | {"channels": self._channels}
+        self._writer.add_metadata(LOG_MARK, {key: _json(facts[key]).decode() for key in facts})
+        numbers = {"type": "array", "items": {"type": "number"}}
+        whole, text = {"type": "integer"}, {"type": "string"}
+        self._samples = self._topic(
+            SAMPLE_TOPIC,
+            index=whole,
+            values=numbers,
+            forecast=numbers,
+            spread=numbers,
+            regime=whole,
+            regime_name=text,
+            novelty={"type": "number"},
+        )
+        self._gaps = self._topic(GAP_TOPIC, index=whole, count=whole, reason=text)
+
+    def sample(
+        self,
+        index: int,
+        values: Values,
+        forecast: Values | None,
+        spread: Values | None,
+        regime: int | None,
+        regime_name: str | None,
+        novelty: float | None,
+    ) -> None:
+        self._message(
+            self._samples,
+            index=index,
+            values=self._numbers(values),
+            forecast=self._numbers(forecast).astype(np.float32),
+            spread=self._numbers(spread).astype(np.float32),
+            regime=regime,
+            regime_name=regime_name or "",
+            novelty=novelty,
+        )
+
+    def gap(self, index: int, count: int, reason: str) -> None:
+        self._message(self._gaps, index=index, count=count, reason=reason)
+
+    def finish(self) -> None:
+        self.flush()
+        self._writer.finish()
+        self._append(self._outbox.take(), b"")
+
+    def _topic(self, topic: str, **fields: Any) -> int:
+        schema = _json({"type": "object", "properties": fields})
+        name = topic[1:].replace("/", ".")
+        return self._writer.register_channel(
+            topic, "json", self._writer.register_schema(name, "jsonschema", schema)
+        )
+
+    def _message(self, topic: int, **fields: Any) -> None:
+        nanoseconds = round(fields["index"] * 1e9 / self._rate)
+        self._writer.add_message(topic, nanoseconds, _json(fields), nanoseconds)
+
+    def _take(self) -> bytes:
+        self._writer.flush()
+        return self._outbox.take()
+
+
+_FORMATS: dict[str, type[LogWriter]] = {".csv": _CsvLog, ".mcap": _McapLog}
+
+
+def check_log_path(path: Path) -> None:
+    """Lets a command refuse a bad name before it waits for a board."""
+    if path.suffix.lower() not in _FORMATS:
+        raise ModecastError(f"{path}: a log's name must end in .csv or .mcap")
+    if os.path.lexists(path):
+        raise ModecastError(f"{path} exists, and a log never overwrites; choose another name")
+    if not path.parent.is_dir():
+        raise ModecastError(f"cannot write {path}: there is no folder {path.parent}")
+
+
+@contextmanager
+def open_log(path: Path, channels: Sequence[str], rate: float, horizon: int) -> Iterator[LogWriter]:
+    check_log_path(path)
+    with io.FileIO(str(path), "x") as file:
+        log = _FORMATS[path.suffix.lower()](file, channels, rate, horizon)
+        try:
+            log.flush()
+        except ModecastError:
+            file.close()
+            path.unlink()
+            raise
+        try:
+            yield log
+        finally:
+            log.finish()
