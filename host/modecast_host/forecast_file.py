@@ -1,14 +1,16 @@
 """Write a simulation's forecasts as CSV, one row for each row of the recording."""
 
-import csv
 import gzip
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from .files import as_cell, refuse_to_overwrite_input, replacing
+from .csv_text import band_names, bands, number_lines, text_cell
+from .files import refuse_to_overwrite_input, replacing
 from .recording import Chunk, Recording
 from .simulation import Forecasts
 
@@ -16,21 +18,28 @@ from .simulation import Forecasts
 @contextmanager
 def forecast_writer(path: Path, source: Recording) -> Iterator[Callable[[Chunk, Forecasts], None]]:
     refuse_to_overwrite_input(path, source.path)
-    names = [f"{name}_{part}" for name in source.channels for part in ("forecast", "lo", "hi")]
-    # Nine digits give back a 32-bit float exactly.
-    row_format = "%r,%d,%.4f" + ",%.9g" * len(names) + "\n"
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as file:
-        header = ["t", "regime", "novelty", *map(as_cell, names)]
-        csv.writer(file, lineterminator="\n").writerow(header)
+    # Digits compress little better at higher levels, which take several times as long.
+    opener = partial(gzip.open, compresslevel=1) if path.suffix.lower() == ".gz" else open
+    with replacing(path) as draft, opener(draft, "wb") as file:
+        has_header = False
 
         def write(chunk: Chunk, said: Forecasts) -> None:
-            bands = np.dstack(
-                [said.forecast, said.forecast - said.spread, said.forecast + said.spread]
-            )
-            table = np.column_stack(
-                [chunk.t, said.regime, said.novelty, bands.reshape(len(bands), -1)]
-            )
-            file.write(row_format * len(table) % tuple(table.ravel().tolist()))
+            nonlocal has_header
+            if not has_header:
+                named = [] if said.regime_name is None else ["regime_name"]
+                header = ["t", "regime", "novelty", *named, *band_names(source.channels)]
+                file.write(b",".join(map(text_cell, header)) + b"\n")
+                has_header = True
+            real = ~chunk.filled
+            parts = [
+                number_lines(chunk.t[real]),
+                number_lines(said.regime[real]),
+                number_lines(np.round(said.novelty[real], 4)),
+                number_lines(bands(said.forecast[real], said.spread[real])),
+            ]
+            if said.regime_name is not None:
+                parts.insert(3, list(map(text_cell, compress(said.regime_name, real))))
+            if real.any():
+                file.write(b"\n".join(map(b",".join, zip(*parts, strict=True))) + b"\n")
 
         yield write

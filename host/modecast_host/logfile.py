@@ -1,6 +1,5 @@
 """Write what a board sends to a CSV or MCAP log that opens however the writer ends."""
 
-import csv
 import io
 import os
 from abc import ABC, abstractmethod
@@ -15,8 +14,8 @@ from mcap.data_stream import RecordBuilder
 from mcap.records import DataEnd, Footer
 from mcap.writer import MCAP0_MAGIC, Writer
 
+from .csv_text import band_names, bands, number_lines, text_cell
 from .errors import ModecastError
-from .files import as_cell
 
 LOG_VERSION = 1
 # The name of a CSV log's last column, and of an MCAP log's metadata record.
@@ -27,8 +26,8 @@ GAP_TOPIC = "/modecast/gap"
 Values = Sequence[float] | np.ndarray
 
 
-def band_names(channels: Sequence[str]) -> list[str]:
-    return [f"{name}_{part}" for name in channels for part in ("forecast", "lo", "hi")]
+def log_time(index: int, rate: float) -> float:
+    return round(index / rate, 7)
 
 
 class LogWriter(ABC):
@@ -104,14 +103,12 @@ class LogWriter(ABC):
 
 class _CsvLog(LogWriter):
     def _start(self) -> None:
-        self._text = io.StringIO()
-        self._rows = csv.writer(self._text, lineterminator="\n")
         # The first row carries these, so that the header stays on line 1 for other programs.
-        self._mark = " ".join(f"{key}={value}" for key, value in self._facts.items())
+        self._mark = " ".join(f"{key}={value}" for key, value in self._facts.items()).encode()
         said = ["regime", "novelty", "regime_name", *band_names(self._channels)]
-        self._blanks = [""] * (len(self._channels) + len(said))
+        self._blanks = [b""] * (len(self._channels) + len(said))
         names = ["t", *self._channels, *said, "gap", "gap_reason", LOG_MARK]
-        self._rows.writerow(map(_text_cell, names))
+        self._lines = [b",".join(map(text_cell, names)) + b"\n"]
 
     def sample(
         self,
@@ -123,32 +120,29 @@ class _CsvLog(LogWriter):
         regime_name: str | None,
         novelty: float | None,
     ) -> None:
-        middle, half = self._numbers(forecast), self._numbers(spread)
-        bands = np.column_stack([middle, middle - half, middle + half]).astype(np.float32)
-        said = [regime, None if novelty is None else f"{novelty:.4f}", _text_cell(regime_name)]
-        self._row(index, [*_cells(self._numbers(values)), *said, *_cells(bands.ravel()), "", ""])
+        self._row(
+            index,
+            *number_lines(self._numbers(values)),
+            b"" if regime is None else b"%d" % regime,
+            b"" if novelty is None else b"%.4f" % novelty,
+            text_cell(regime_name),
+            *number_lines(bands(self._numbers(forecast)[None], self._numbers(spread)[None])),
+            b"",
+            b"",
+        )
 
     def gap(self, index: int, count: int, reason: str) -> None:
-        self._row(index, [*self._blanks, count, _text_cell(reason)])
+        self._row(index, *self._blanks, b"%d" % count, text_cell(reason))
 
-    def _row(self, index: int, cells: list[Any]) -> None:
-        self._rows.writerow([round(index / self._rate, 7), *cells, self._mark])
-        self._mark = ""
+    def _row(self, index: int, *cells: bytes) -> None:
+        self._lines.append(
+            b",".join([_json(log_time(index, self._rate)), *cells, self._mark]) + b"\n"
+        )
+        self._mark = b""
 
     def _take(self) -> bytes:
-        records = self._text.getvalue().encode(errors="replace")
-        self._text.seek(0)
-        self._text.truncate()
+        records, self._lines = b"".join(self._lines), []
         return records
-
-
-def _cells(numbers: np.ndarray) -> list[str]:
-    return _json(numbers)[1:-1].decode().replace("null", "").split(",")
-
-
-def _text_cell(text: str | None) -> str:
-    # One record is one line, so that a cut can spoil only the last.
-    return as_cell(" ".join((text or "").splitlines()))
 
 
 def _json(value: Any) -> bytes:

@@ -1,0 +1,102 @@
+"""Turn a time column into times that only run forward, and find their unit."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import dates, names
+from .source import Source
+from .table import CellError, Column
+
+_COUNTER_WRAPS = [2.0**bits for bits in (8, 16, 24, 30, 31, 32)]
+_UNITS = {1.0: "seconds", 1e-3: "milliseconds", 1e-6: "microseconds", 1e-9: "nanoseconds"}
+# Unix times from 2001 to 2096.
+_UNIX_SECONDS = (1e9, 4e9)
+
+
+class Clock:
+    """Reads one column from its start, in the column's own unit; for dates that is seconds."""
+
+    def __init__(self, source: Source, column: Column, place: str, is_counter: bool) -> None:
+        self._source, self._column, self._place = source, column, place
+        self._is_counter = is_counter
+        self._dates = dates.Dates(source.warn)
+        self._last = math.nan
+        self._offset = 0.0
+
+    def from_dates(self, cells: Sequence[str], lines: Sequence[int]) -> np.ndarray:
+        try:
+            return self._dates.seconds(cells)
+        except CellError as error:
+            cell = f"{cells[error.row][:40]!r} in column {self._column.name[:40]!r}"
+            raise self._source.error(f"line {lines[error.row]}: {cell} is not a date") from None
+
+    def forward(self, raw: np.ndarray, lines: Sequence[int]) -> np.ndarray:
+        """Undoes wrapping. A row with no time takes that of the row before."""
+        known = abs(raw) < 1e30
+        if math.isnan(self._last):
+            if not known.any():
+                raise self._source.error(f"{self._column.name!r} holds no times; see --time")
+            self._last = raw[known][0]
+        raw = np.concatenate([[self._last], raw])
+        if not known.all():
+            raw = raw[np.maximum.accumulate(np.arange(len(raw)) * np.append(True, known))]
+        jumps = np.zeros(len(raw) - 1)
+        for row in np.flatnonzero(np.diff(raw) < 0).tolist():
+            jumps[row] = self._wrap(raw[row], raw[row + 1], lines[row])
+        offsets = self._offset + np.cumsum(jumps)
+        self._last, self._offset = raw[-1], offsets[-1]
+        return raw[1:] + offsets
+
+    def _wrap(self, before: float, after: float, line: int) -> float:
+        fall = before - after
+        for period in self._periods(before, after):
+            if 0 < period - fall <= period / 24:
+                return period
+        if self._is_counter:
+            return fall + 1  # It started again.
+        raise self._source.error(
+            f"{self._place} {line}: the time in {self._column.name[:40]!r} runs backwards; "
+            "sort or split the file, or give --time none and --rate"
+        )
+
+    def _periods(self, before: float, after: float) -> list[float]:
+        if self._column.kind == "date":
+            has_date = dates.parts(next(filter(None, self._column.cells), ""))[0]
+            return [] if has_date else [3600, dates.DAY]
+        if before % 1 or after % 1:
+            # A counter of milliseconds or microseconds, written as seconds.
+            periods = [period / scale for period in _COUNTER_WRAPS[3:] for scale in (1e6, 1e3)]
+            return [period for period in periods if 0.999 * period < before <= period]
+        return _COUNTER_WRAPS if self._is_counter else _COUNTER_WRAPS[1:]
+
+
+def seconds_per_unit(
+    source: Source, column: Column, start: float, step: float, rate: float | None, is_motion: bool
+) -> float:
+    """`step` is in the column's unit, and `rate` is what the user or the file says."""
+    if column.kind == "date":
+        return 1.0
+    if unit := names.seconds_per_unit(column.name, column.unit):
+        return unit
+    if rate:
+        nearest = 10.0 ** round(-math.log10(step * rate))
+        if abs(step * rate * nearest - 1) < 0.1:
+            return nearest
+    for unit in _UNITS:
+        # Nanoseconds since boot are as large as Unix milliseconds, but take far larger steps.
+        is_likely = step * unit <= 10 or round(step * unit, 3) % 60 == 0 or unit == 1
+        if _UNIX_SECONDS[0] <= start * unit < _UNIX_SECONDS[1] and is_likely:
+            return 1e-9 if unit == 1 and step > 1e5 and is_motion else unit
+    if step < 0.95 or (step < 1.05 and not is_motion):
+        return 1.0
+    if rate:
+        return 1 / (step * rate)
+    # Of units a thousand apart, only one puts the rate between 1 Hz and 1 kHz.
+    unit = next((unit for unit in _UNITS if step * unit <= 1.0001), 1e-9)
+    source.warn(
+        f"{column.name!r} names no unit, and is read as {_UNITS[unit]}, "
+        f"which gives {1 / (step * unit):.6g} Hz; --rate settles it"
+    )
+    return unit

@@ -1,0 +1,21 @@
+"""Check what a log says of itself."""
+
+import math
+from collections.abc import Mapping
+
+from ..logfile import LOG_VERSION
+from .source import Source
+
+
+def log_rate(source: Source, facts: Mapping[str, str]) -> float:
+    try:
+        if (version := int(facts["version"])) > LOG_VERSION:
+            raise source.error(
+                f"it is a log of version {version}, and this modecast reads up to {LOG_VERSION}; "
+                "upgrade modecast"
+            )
+        if 0 < (rate := float(facts["rate"])) < math.inf:
+            return rate
+    except (KeyError, ValueError):
+        pass
+    raise source.error("it is a log whose version or rate is damaged")

@@ -1,0 +1,95 @@
+"""The samples of an MCAP log, a block at a time."""
+
+import io
+import struct
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import orjson
+from mcap.exceptions import EndOfFile, McapError
+from mcap.records import Channel, Message, Metadata
+from mcap.stream_reader import StreamReader
+from zstandard import ZstdError
+
+from ..logfile import GAP_TOPIC, LOG_MARK, SAMPLE_TOPIC, log_time
+from .chunk import CHUNK_ROWS
+from .log_facts import log_rate
+from .source import Source, Stream
+from .table import Block, Column, Facts
+
+_MAX_RECORD_BYTES = 1 << 26
+_SAID = ["regime", "novelty", "regime_name"]
+
+
+class McapTable:
+    """Has the first columns of a CSV log. A gap's message is a row with no values."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        with source.open() as stream:
+            records = islice(self._records(stream), 4)
+            facts = next((r.metadata for r in records if _is_log_mark(r)), None)
+        if facts is None:
+            raise source.error("it is an MCAP file, but not one that `modecast log` wrote")
+        self._rate = log_rate(source, facts)
+        try:
+            channels = [str(name) for name in orjson.loads(facts["channels"])]
+        except (KeyError, TypeError, ValueError):
+            raise source.error("it is a log whose list of channels is damaged") from None
+        self.facts = Facts("MCAP log", "message", self._rate, len(channels))
+        self.columns = [Column(name, "number") for name in ["t", *channels, *_SAID]]
+        self.columns[-1].kind = "text"
+        self._blank = [None] * len(channels)
+
+    def blocks(self, numbers: list[int], texts: list[int]) -> Iterator[Block]:
+        with self._source.open() as stream:
+            messages, first = self._messages(stream), 1
+            while batch := list(islice(messages, CHUNK_ROWS)):
+                try:
+                    rows = [self._row(orjson.loads(message)) for message in batch]
+                    table = list(zip(*rows, strict=True))
+                    values = np.array([table[index] for index in numbers], dtype=float)
+                except (IndexError, KeyError, TypeError, ValueError):
+                    raise self._source.error(f"a message from {first} on is damaged") from None
+                words = [["" if cell is None else str(cell) for cell in table[i]] for i in texts]
+                lines = range(first, first + len(rows))
+                yield Block(values.reshape(-1, len(rows)).T, words, lines, stream.progress())
+                first += len(rows)
+
+    def _row(self, message: dict[str, Any]) -> list[Any]:
+        t = log_time(message["index"], self._rate)
+        return [t, *message.get("values", self._blank), *map(message.get, _SAID)]
+
+    def _messages(self, stream: Stream) -> Iterator[bytes]:
+        wanted = set()
+        for record in self._records(stream):
+            if isinstance(record, Message) and record.channel_id in wanted:
+                yield record.data
+            elif isinstance(record, Channel) and record.topic in (SAMPLE_TOPIC, GAP_TOPIC):
+                wanted.add(record.id)
+
+    def _records(self, stream: Stream) -> Iterator[Any]:
+        file: Any = io.BufferedReader(stream)
+        reader = StreamReader(file, validate_crcs=True, record_size_limit=_MAX_RECORD_BYTES)
+        count = 0
+        try:
+            for record in reader.records:
+                count += isinstance(record, Message)
+                yield record
+        except (
+            McapError,
+            ZstdError,
+            ValueError,
+            OverflowError,
+            MemoryError,
+            struct.error,
+        ) as error:
+            if file.read(1) and not isinstance(error, EndOfFile):
+                raise self._source.error(f"it is damaged after message {count}") from error
+            self._source.warn(f"it is cut off after message {count}")
+
+
+def _is_log_mark(record: Any) -> bool:
+    return isinstance(record, Metadata) and record.name == LOG_MARK

@@ -1,0 +1,56 @@
+"""What the reader needs of a file format: named columns, a look at the head, and blocks of rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+HEAD_ROWS = 12_000
+
+
+class CellError(ValueError):
+    """Row `row` of a column cannot be read."""
+
+    def __init__(self, row: int) -> None:
+        self.row = row
+
+
+@dataclass
+class Column:
+    """`kind` is number, date, text or empty. `cells` are those of the head."""
+
+    name: str
+    kind: str
+    unit: str = ""
+    cells: Sequence[str] = ()
+    mark: str = "."
+    is_named: bool = True
+
+
+@dataclass
+class Block:
+    """Consecutive rows of the columns asked for. `lines` says where each row is in the file."""
+
+    numbers: np.ndarray
+    texts: list[list[str]]
+    lines: Sequence[int]
+    progress: float
+
+
+@dataclass
+class Facts:
+    """`log_channels` is how many columns after the time are channels, if the file is a log."""
+
+    format: str
+    place: str = "line"
+    rate: float | None = None
+    log_channels: int | None = None
+    details: dict[str, str | int | None] = field(default_factory=dict)
+
+
+class Table(Protocol):
+    columns: list[Column]
+    facts: Facts
+
+    def blocks(self, numbers: list[int], texts: list[int]) -> Iterator[Block]: ...
