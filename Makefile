@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench accuracy
 
 demo: .venv/plot
 	$(BIN)/modecast demo
@@ -17,6 +17,9 @@ lint: .venv/dev
 bench: .venv/plot
 	$(BIN)/modecast bench
 	$(BIN)/modecast bench --runtime micropython
+
+accuracy: .venv/dev
+	$(BIN)/python tools/accuracy.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -8,12 +8,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from modecast.plan import Plan
 from modecast_host.commands.demo import DEMO_RECORDING
+from modecast_host.models.files import ModelFile
+from modecast_host.models.fitting import fit_model
+from modecast_host.models.takes import Take
 from modecast_host.recording import Recording
 from modecast_host.runtimes import replay_on
 from modecast_host.scoring import Scorer
 from modecast_host.simulation import Forecasts
 
+CHANNELS = ["ax", "ay", "az", "gx", "gy", "gz"]
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason=f"the recordings in {DATA} are absent")
@@ -35,6 +40,12 @@ def exercises(start=0, stop=None):
     return load(DEMO_RECORDING)[0][start:stop].copy()
 
 
+def exercise_halves():
+    """For each of the bundled exercises, its first and its second half."""
+    values, _, labels = load(DEMO_RECORDING)
+    return {str(name): np.array_split(values[labels == name], 2) for name in dict.fromkeys(labels)}
+
+
 def waves(frequencies, seconds, rate=50, channels=3, noise=0.05, seed=0, amplitude=1.0):
     random = np.random.default_rng(seed)
     t = np.arange(round(seconds * rate))[:, None] / rate
@@ -47,8 +58,20 @@ def waves(frequencies, seconds, rate=50, channels=3, noise=0.05, seed=0, amplitu
 
 def replay(values, horizon=25, rate=50, runtime="numpy", **options):
     settings = {"channels": values.shape[1], "horizon": horizon, "rate": rate, **options}
+    names = ModelFile.parse("", options["model"]).header["names"] if "model" in options else None
     with replay_on(runtime, settings) as player:
-        return Forecasts.from_replay(player.run(values))
+        return Forecasts.from_replay(player.run(values), names)
+
+
+def fit(values, labels=None, horizon=25, rate=50):
+    plan = Plan(values.shape[1], horizon, rate)
+    return fit_model([Take(values, labels)], CHANNELS[: plan.channels], plan)[0]
+
+
+def start_error(values, model):
+    """The error over the first 10 s, from a model or from a cold start."""
+    values = values[:525]
+    return rmse(values, replay(values, **({"model": model.data} if model else {})), 25)
 
 
 def scores(values, said, horizon=25, rate=50):

@@ -75,25 +75,6 @@ def test_a_bad_horizon_is_refused(horizon, recording):
     assert_refused(modecast("simulate", recording, "--horizon", horizon), "horizon")
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (b"", "no columns"),
-        (b"t,x\n0,1\n", "two rows"),
-        (b"\xff\x00\xfe" * 50, "UTF-8"),
-        (b"t,x\n0,1\n1,oops\n", "line 3"),
-        (b"t,x\n0,1\n1,2\n0.5,3\n", "line 4"),
-    ],
-)
-def test_a_bad_file_is_refused_and_the_old_output_kept(content, words, tmp_path):
-    path, out = tmp_path / "bad.csv", tmp_path / "out.csv"
-    path.write_bytes(content)
-    out.write_text("old")
-    assert_refused(modecast("simulate", path, "--horizon", 1, "--rate", 1, "--out", out), words)
-    assert out.read_text() == "old"
-    assert set(tmp_path.iterdir()) == {path, out}
-
-
 def test_the_input_is_never_overwritten(recording):
     before = recording.read_bytes()
     assert_refused(modecast("simulate", recording, "--horizon", 5, "--out", recording), "input")

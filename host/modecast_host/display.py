@@ -82,8 +82,9 @@ def _show_regimes(out: Console, summary: dict[str, Any]) -> None:
     unit = "Hz" if summary["rate"] else "cycles per sample"
     regimes = table("regime", "share of rows", f"main frequencies, {unit}")
     largest = sorted(summary["regimes"], key=lambda regime: -regime["rows"])[:_MAX_REGIME_LINES]
+    total = sum(regime["rows"] for regime in summary["regimes"])
     for regime in sorted(largest, key=lambda regime: regime["id"]):
-        share = f"{regime['rows'] / summary['rows']:.1%}"
+        share = f"{regime['rows'] / total:.1%}"
         regimes.add_row(_title(regime), share, _main_frequencies(regime["modes"]))
     if left_out := len(summary["regimes"]) - len(largest):
         regimes.caption = f"and {left_out} smaller ones, which --json lists"
@@ -105,6 +106,18 @@ def show_model(summary: dict[str, Any], as_json: bool) -> None:
             _title(regime), f"{regime['seconds']:.0f}", _main_frequencies(regime["modes"])
         )
     out.print(regimes)
+
+
+def show_merge(summary: dict[str, Any], as_json: bool) -> None:
+    show_model(summary, as_json)
+    if not as_json:
+        pooled = [regime for regime in summary["regimes"] if regime["teachers"] > 1]
+        teachers = sum(regime["teachers"] for regime in pooled)
+        console().print(
+            f"{len(pooled)} regimes were learnt from {teachers} matching ones, "
+            f"{len(summary['regimes']) - len(pooled)} had no match and were kept, "
+            f"and {summary['left_out']} found no room in the bank."
+        )
 
 
 def _title(regime: dict[str, Any]) -> str:

@@ -85,8 +85,8 @@ class Simulation:
         # Rarest first, so that each regime ends up with its commonest name.
         names = dict(pair for pair, _ in reversed(self._named_rows.most_common()))
         return {
-            "file": self._recording.path.name,
-            "rows": sum(rows for _, rows, _ in self._regimes),
+            "file": self._recording.name,
+            "rows": self._recording.tally.rows,
             "rate": self._recording.rate,
             "channels": self._recording.channels,
             "horizon": self._settings["horizon"],

@@ -149,9 +149,9 @@ class Forecaster:
                 parts.analogs.mute()
         for channel, value in enumerate(values):
             if first_seen >> channel & 1:
-                parts.embedding.fill(channel, value)
-                parts.history.fill(channel, value)
-                parts.live.level[channel] = value
+                parts.begin_channel(channel, value)
+        if first_seen == bridge.everything and parts.bank.is_searching:
+            parts.begin_in_model()
         bridge.push(values)
         return True
 

@@ -78,15 +78,15 @@ class Learner:
     def _compare(self, parts: Parts) -> None:
         if self._deciding:
             trust = trust_of(parts.bridge.patchy, parts.plan.channels)
-            parts.signature.follow_overall(trust)
+            # Names were learnt under a model's own measure of what is alike, so that stays.
+            if not parts.bank.namer:
+                parts.signature.follow_overall(trust)
             parts.bank.compare(trust)
 
     def _decide(self, parts: Parts) -> None:
         bank, bridge, history = parts.bank, parts.bridge, parts.history
         if self._deciding and bank.decide():
-            if bank.recall(parts.operators):
-                parts.shared.adopt_weights()
-                parts.coupled.adopt_weights()
+            parts.recall()
             return
         is_sound = not (bridge.patchy | bridge.missing) & ~bridge.absent
         if bank.is_steady and is_sound and history.spare_rows(bank.rows_held()) >= SPARE_ROWS:

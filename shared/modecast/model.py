@@ -10,6 +10,7 @@ from binascii import crc32
 
 from .arrays import Array, floats, np, store
 from .forecaster import Forecaster
+from .naming import Namer, feature_count
 from .parts import Parts
 from .plan import RHYTHM_LAGS, TAPS, Plan
 
@@ -28,7 +29,6 @@ _PREFIX = "<8sHII"
 _PREFIX_BYTES = 18
 _MAX_HEADER_BYTES = 8192
 _MAX_FLOATS = 100_000
-# Operators serve a horizon this close to their own. Regimes and their names serve any.
 _HORIZON_TOLERANCE = 0.1
 _FLOATS_PER_READ = 64
 _REGIME_COUNTS = ("id", "windows", "fits", "responses")
@@ -57,6 +57,8 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
     arrays = _pooled_arrays(parts)
     for slot in slots:
         arrays += [bank.signatures[slot], bank.operators[slot], bank.responses[slot]]
+    if bank.namer:
+        arrays += [bank.namer.means, bank.namer.deviations]
     text = json.dumps(header).encode()
     count = sum(array.size for array in arrays)
     head = struct.pack(_PREFIX, _MAGIC, FORMAT_VERSION, len(text), count) + text
@@ -119,6 +121,12 @@ def check_fit(header: "Header", channel_names: "Sequence[str]", rate: float) -> 
         )
 
 
+def serves_horizon(header: "Header", plan: Plan) -> bool:
+    """Whether the model's operators hold for the plan's horizon. Its regimes hold for any."""
+    ratio = plan.horizon / plan.rate * header["rate"] / header["horizon"]
+    return plan.horizon == header["horizon"] or abs(ratio - 1) <= _HORIZON_TOLERANCE
+
+
 def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]") -> None:
     """Replace the forecaster's regimes and operators. If the model is refused, nothing changes."""
     parts, plan = forecaster.parts, forecaster.plan
@@ -132,17 +140,16 @@ def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
             f"the model has {len(header['names'])} named regimes, but the bank holds "
             f"{plan.regimes}: give the forecaster more memory"
         )
-    pooled_sizes, regime_sizes = _sizes(header)
-    file.seek(end - 4 - 4 * (sum(pooled_sizes) + len(header["regimes"]) * sum(regime_sizes)))
-    seconds = plan.horizon / plan.rate * header["rate"] / header["horizon"]
-    same_horizon = plan.horizon == header["horizon"] or abs(seconds - 1) <= _HORIZON_TOLERANCE
-    has_operators = same_horizon and header["coupled_taps"] == plan.coupled_taps
+    pooled_sizes = _sizes(header)[0]
+    file.seek(end - 4 - 4 * _float_count(header))
+    has_operators = serves_horizon(header, plan) and header["coupled_taps"] == plan.coupled_taps
     for index, (array, size) in enumerate(zip(_pooled_arrays(parts), pooled_sizes)):
         if index < 2 or has_operators:
             _read_into(file, array)
         else:
             file.seek(4 * size, 1)
     _load_regimes(parts, file, header, has_operators)
+    _load_namer(parts, file)
     parts.start_from_model(has_operators)
     file.seek(end)
 
@@ -165,20 +172,28 @@ def _sizes(header: "Header") -> "tuple[list[int], list[int]]":
     return pooled, [3 * channels + RHYTHM_LAGS, TAPS + taps * channels**2, response]
 
 
+def _float_count(header: "Header") -> int:
+    pooled_sizes, regime_sizes = _sizes(header)
+    regimes, channels = header["regimes"], len(header["channels"])
+    names = sum(1 for regime in regimes if regime["name"])
+    return (
+        sum(pooled_sizes) + len(regimes) * sum(regime_sizes) + 2 * names * feature_count(channels)
+    )
+
+
 def _is_sound(header: "Header", count: int) -> bool:
     regimes = header["regimes"]
     counts = [header[key] for key in ("horizon", "coupled_taps", "decimation", "response_rows")]
     counts += [header["fine_rows"] + 1]
     counts += [regime[key] + 1 for regime in regimes for key in _REGIME_COUNTS]
     texts = header["channels"] + [regime["name"] for regime in regimes]
-    pooled_sizes, regime_sizes = _sizes(header)
     return (
         all(isinstance(value, int) and 0 < value < 1 << 24 for value in counts)
         and all(isinstance(text, str) for text in texts)
         and all(regime["id"] < 256 and 0 <= regime["scatter"] < 1e6 for regime in regimes)
         and len({regime["id"] for regime in regimes}) == len(regimes)
         and 0 < header["rate"] < 1e6
-        and count == sum(pooled_sizes) + len(regimes) * sum(regime_sizes)
+        and count == _float_count(header)
     )
 
 
@@ -208,6 +223,18 @@ def _load_regimes(parts: Parts, file: "BinaryIO", header: "Header", has_operator
         response = floats(struct.unpack(f"<{response_size}f", file.read(4 * response_size)))
         if not _retime(response, header, bank.responses[slot], parts.plan):
             regime.responses = 0
+    file.seek(start + len(stored) * regime_bytes)
+
+
+def _load_namer(parts: Parts, file: "BinaryIO") -> None:
+    bank = parts.bank
+    slots = [slot for slot, regime in enumerate(bank.regimes) if regime.name]
+    bank.namer = None
+    if slots:
+        namer = bank.namer = Namer(parts.plan, parts.signature, parts.history.ring, slots)
+        _read_into(file, namer.means)
+        _read_into(file, namer.deviations)
+        store(namer.deviations, np.maximum(namer.deviations, 1e-12))
 
 
 def _retime(response: Array, header: "Header", target: Array, plan: Plan) -> bool:

@@ -1,7 +1,7 @@
 """A forecaster's state: every part, built once and wired to the others."""
 
 from .analog import Analogs
-from .arrays import zeros
+from .arrays import clip, np, zeros
 from .combiner import Combiner
 from .dmd import CoupledOperator, SharedOperator
 from .embedding import Embedding
@@ -45,11 +45,34 @@ class Parts:
         self.bridge = Bridge(plan, self.embedding, scale, self.shared)
         compact()
 
+    def recall(self) -> None:
+        """Carry on from what the current regime has learnt."""
+        if self.bank.recall(self.operators):
+            self.shared.adopt_weights()
+            self.coupled.adopt_weights()
+            self.combiner.fold()
+
+    def begin_channel(self, channel: int, value: float) -> None:
+        """A channel's first value stands for all of its past."""
+        self.embedding.fill(channel, value)
+        self.history.fill(channel, value)
+        self.live.level[channel] = value
+
+    def begin_in_model(self) -> None:
+        """Guess the regime from the very first sample, which is mostly its posture."""
+        bank, sample = self.bank, self.embedding.newest
+        if not bank.guess(sample):
+            return
+        mean, variance = bank.signatures[bank.current][: len(sample)], bank.variance(bank.current)
+        # Where the sample lies far out, it is the better guess.
+        reach = np.sqrt(variance) * 2.0
+        self.scale.expect(clip(mean, sample - reach, sample + reach), variance)
+        self.recall()
+
     def start_from_model(self, has_operators: bool) -> None:
         """Put into force what a model has just filled in."""
         if any(regime.windows for regime in self.bank.regimes):
             self.signature.hold_overall()
-            self.scale.expect(self.signature.overall_variance)
         self.bank.start_search()
         if has_operators:
             # Twice, as each fit gauges the noise by the one before.

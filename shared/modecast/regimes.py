@@ -2,10 +2,14 @@
 
 import math
 
-from .arrays import Array, np, store, zeros
+from .arrays import TINY, Array, np, store, total, zeros
 from .lessons import trust_of
 from .plan import Plan
 from .signature import Signature
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .naming import Namer
 
 # Counts are of decisions, one or two a second.
 _WINDOWS_TO_RETURN = 3
@@ -24,9 +28,10 @@ _SCATTER_REACH = 2.1
 _FIRST_SCATTER = 0.6
 # A stored regime takes over when it is this much nearer, and the current one is no close fit.
 _RETURN_RATIO = 0.3
-_NAMED_RATIO = 0.8
 _RECOGNITION = 0.26
 _CLOSE = 0.19
+_GUESS_DEVIATIONS = 1.5
+_NAME_TIE = 2.0
 _NAME_REACH = 3.0
 _IDS = 256
 
@@ -71,6 +76,7 @@ class Bank:
         self.is_steady = True
         self.name = ""
         self.is_searching = False
+        self.namer: Namer | None = None
         self._plan = plan
         self._signature = signature
         self._distances = zeros(plan.regimes)
@@ -130,6 +136,17 @@ class Bank:
             signature.borrow(self.signatures[self.current], trust)
         store(self._distances, signature.distances(signature.latest, self.signatures))
 
+    def _favourite(self, distances: "list[float]") -> "int | None":
+        """The likeliest of the named regimes that the window lies within."""
+        slots = self.namer.slots if self.namer else []
+        near = [slot for slot in slots if distances[slot] < self.regimes[slot].reach()]
+        if not near:
+            return None
+        nearest = min(near, key=lambda slot: distances[slot])
+        near = [slot for slot in near if distances[slot] < _NAME_TIE * distances[nearest]]
+        likeliest = self.namer.likeliest(near) if self.namer and len(near) > 1 else None
+        return nearest if likeliest is None else likeliest
+
     def decide(self) -> bool:
         """Act on the last comparison. True if another regime is now in force."""
         regimes, distances = self.regimes, self._distances.tolist()
@@ -148,6 +165,9 @@ class Bank:
             share = distances[slot] / other.reach()
             if slot != before and other.is_settled() and share < rival_share:
                 rival, rival_share = slot, share
+        favourite = self._favourite(distances)
+        if favourite is not None and favourite != before:
+            rival, rival_share = favourite, distances[favourite] / regimes[favourite].reach()
         # A young regime may be the passage between two motions, or a known one not yet recognised.
         young = not regime.is_settled()
         share = distance / regime.reach()
@@ -156,7 +176,7 @@ class Bank:
 
         self._misfits = self._misfits + 1 if share > 1 else 0
         leaving = self._misfits >= _WINDOWS_TO_LEAVE
-        if self._rival_takes_over(distances, rival, rival_share, leaving):
+        if self._rival_takes_over(distances, rival, rival_share, rival == favourite):
             if young:
                 self._discard(regime)
             self._enter(rival)
@@ -177,14 +197,13 @@ class Bank:
         return self.current != before
 
     def _rival_takes_over(
-        self, distances: "list[float]", rival: int, rival_share: float, leaving: bool
+        self, distances: "list[float]", rival: int, rival_share: float, is_favourite: bool
     ) -> bool:
         regime, distance = self.regimes[self.current], distances[self.current]
-        young = not regime.is_settled()
+        young, leaving = not regime.is_settled(), self._misfits >= _WINDOWS_TO_LEAVE
         if self.regimes[rival].name:
             # A named regime was learnt whole and is meant to be found, so less evidence will do.
-            is_nearer = distances[rival] < distance * _NAMED_RATIO
-            wins = rival_share < 1 and (is_nearer or young)
+            wins = is_favourite
             needed = 1 if self._misfits else _WINDOWS_TO_NAME
         else:
             is_nearer = distance > _CLOSE and distances[rival] < distance * _RETURN_RATIO
@@ -203,21 +222,40 @@ class Bank:
         self.is_steady = not known
         self.name = ""
 
+    def guess(self, sample: Array) -> bool:
+        """Go to the regime in which a lone sample is likeliest. False if it fits none."""
+        channels = len(sample)
+        variances = self.signatures[:, channels : 2 * channels] + (
+            self._signature.overall_variance * 0.03 + TINY
+        )
+        misfit = np.minimum(abs(self.signatures[:, :channels] - sample) / np.sqrt(variances), 1e3)
+        scores = total(misfit * misfit + np.log(variances), axis=1).tolist()
+        known = [slot for slot, regime in enumerate(self.regimes) if regime.windows]
+        slot = min(known, key=lambda slot: scores[slot])
+        if np.mean(misfit[slot]) > _GUESS_DEVIATIONS:
+            return False
+        self._enter(slot)
+        self._absence = math.inf
+        return True
+
     def _search(self, distances: "list[float]") -> bool:
         known = [slot for slot, regime in enumerate(self.regimes) if regime.windows]
-        self._enter(min(known, key=lambda slot: distances[slot] / self.regimes[slot].reach()))
-        self._absence = math.inf
+        nearest = min(known, key=lambda slot: distances[slot] / self.regimes[slot].reach())
+        favourite = self._favourite(distances)
+        self._enter(nearest if favourite is None else favourite)
+        if distances[self.current] < self.regimes[self.current].reach():
+            self._absence = math.inf
         self.is_searching = not self._signature.is_whole
         self._find_name(distances)
         return True
 
     def _find_name(self, distances: "list[float]") -> None:
         """A regime with no name of its own goes by that of a named one that is near enough."""
-        self.name, nearest = self.regimes[self.current].name, _NAME_REACH
+        self.name, nearest = self.regimes[self.current].name, math.inf
         if not self.name:
             for regime, distance in zip(self.regimes, distances):
-                if regime.name and distance < nearest * regime.reach():
-                    self.name, nearest = regime.name, distance / regime.reach()
+                if regime.name and distance < min(nearest, _NAME_REACH * regime.reach()):
+                    self.name, nearest = regime.name, distance
 
     def _discard(self, regime: Regime) -> None:
         regime.windows = 0

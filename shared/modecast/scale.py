@@ -29,14 +29,15 @@ class Scale:
         # Until the gains take over, both are plain means.
         self._level_count = self._variance_count = 0
 
-    def expect(self, variance: Array) -> None:
-        """Until the signal has shown its own scale, take it to have this variance."""
-        if not self._variance_count:
-            self._expected_span = np.sqrt(variance)
-            store(self.max_rise, self._expected_span * _RANGE_MARGIN)
-            store(self.max_fall, -self.max_rise)
-            self._set_variance(variance)
-            self._variance_count = 1
+    def expect(self, mean: Array, variance: Array) -> None:
+        """Until the signal has shown its own level and scale, take it to have these."""
+        store(self.level, mean)
+        self._expected_span = np.sqrt(variance) * 2.0
+        store(self.max_rise, self._expected_span * _RANGE_MARGIN)
+        store(self.max_fall, -self.max_rise)
+        self._set_variance(variance)
+        self._variance_count = 3
+        self._level_count = int(1 / self._level_gain)
 
     def follow_level(self, newest_rows: Array) -> None:
         gain = self._level_gain

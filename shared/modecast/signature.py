@@ -41,7 +41,7 @@ class Signature:
         self._rhythm_lags = [max(1, round(lag * rows)) * channels for lag in _RHYTHM_LAGS]
         self.overall_mean = zeros(channels)
         self.overall_variance = zeros(channels)
-        self._says = zeros(channels)
+        self._says = zeros(channels) + 1 / channels
         self._count = 0
 
     def measure(self, ring: Ring, trust: "Array | None") -> None:

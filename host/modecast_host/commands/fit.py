@@ -1,19 +1,21 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from .. import options
 from ..horizon import Horizon
+from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=options.INPUT_FILE)
+@click.argument("files", nargs=-1, required=True, type=RECORDING)
 @options.horizon()
 @click.option("--out", type=options.OUTPUT_FILE, required=True, help="The model file to write.")
 @click.option("--labels", metavar="COLUMN", help="Name the regimes after this column.")
 @click.option("--resample", type=options.hertz, metavar="HZ", help="Fit for a board at this rate.")
 @click.option("--rename", metavar="A,B,...", help="The board's names for the channels, in order.")
-@options.rate()
+@recording_options
 @options.settings
 @options.as_json
 def fit(
@@ -23,7 +25,7 @@ def fit(
     labels: str | None,
     resample: float | None,
     rename: str | None,
-    rate: float | None,
+    reading: dict[str, Any],
     settings: Path | None,
     as_json: bool,
 ) -> None:
@@ -38,7 +40,7 @@ def fit(
     from ..settings import forecaster_options
 
     refuse_to_overwrite_input(out, *files)
-    recordings = [Recording(file, rate) for file in files]
+    recordings = [Recording(file, **reading, labels=labels) for file in files]
     channels, model_rate = recordings[0].channels, resample or recordings[0].rate
     if rename:
         names = [name.strip() for name in rename.split(",")]

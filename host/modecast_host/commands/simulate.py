@@ -1,16 +1,18 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from .. import options
 from ..horizon import Horizon
+from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("file", type=options.INPUT_FILE)
+@click.argument("file", type=RECORDING)
 @options.horizon()
 @click.option("--out", type=options.OUTPUT_FILE, help="Write every forecast to this CSV file.")
-@options.rate()
+@recording_options
 @options.runtime
 @options.model
 @options.settings
@@ -21,7 +23,7 @@ def simulate(
     file: Path,
     horizon: Horizon,
     out: Path | None,
-    rate: float | None,
+    reading: dict[str, Any],
     runtime: str,
     model: Path | None,
     settings: Path | None,
@@ -41,12 +43,12 @@ def simulate(
 
     if out:
         refuse_to_overwrite_input(out, *filter(None, (model, settings)))
-    recording = Recording(file, rate)
+    recording = Recording(file, **reading)
     chosen = forecaster_options(settings, experts=experts, memory=memory)
     simulation = Simulation(recording, horizon, runtime=runtime, model=model, **chosen)
     with ExitStack() as stack:
         write = stack.enter_context(forecast_writer(out, recording)) if out else None
-        advance = stack.enter_context(progress(file.name))
+        advance = stack.enter_context(progress(recording.name))
         for chunk, forecasts in simulation.run():
             if write:
                 write(chunk, forecasts)

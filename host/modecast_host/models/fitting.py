@@ -6,6 +6,7 @@ import numpy as np
 
 from modecast import Forecaster
 from modecast.model import MAX_NAME_BYTES
+from modecast.naming import Namer
 from modecast.plan import Plan
 from modecast.regimes import FITS_REMEMBERED, WINDOWS_TO_SETTLE, Bank
 
@@ -23,9 +24,12 @@ class _OneMotionBank(Bank):
     def __init__(self, forecaster: Forecaster) -> None:
         super().__init__(forecaster.plan, forecaster.parts.signature)
         self.windows: list[np.ndarray] = []
+        self.features: list[np.ndarray] = []
+        self._namer = Namer(forecaster.plan, self._signature, forecaster.parts.history.ring, [])
 
     def decide(self) -> bool:
         self.windows.append(self._signature.latest.copy())
+        self.features.append(self._namer.features())
         self.signatures[0] += (self.windows[-1] - self.signatures[0]) / len(self.windows)
         self.stay += 1
         return False
@@ -65,13 +69,25 @@ def fit_model(
     signature = target.parts.signature
     signature.overall_mean[:] = np.ma.masked_invalid(everything).mean(axis=0).filled(0)
     signature.overall_variance[:] = np.ma.masked_invalid(everything).var(axis=0).filled(0)
-    done = 0
+    done, features = 0, []
     for slot, (name, parts) in enumerate(motions.items()):
-        _learn_motion(target, slot, parts, share=1 / len(motions))
+        features.append(_learn_motion(target, slot, parts, share=1 / len(motions)))
         target.parts.bank.regimes[slot].name = name if is_named else ""
         done += sum(map(len, parts))
         advance(done / len(everything))
+    if is_named:
+        _fit_namer(target, features)
     return ModelFile.of(target, channels), brief if is_named else []
+
+
+def _fit_namer(target: Forecaster, features: list[np.ndarray]) -> None:
+    parts = target.parts
+    namer = Namer(target.plan, parts.signature, parts.history.ring, list(range(len(features))))
+    namer.means[:] = [windows.mean(axis=0) for windows in features]
+    # Half pooled: a few dozen windows say little about one motion's own variances.
+    variances = np.array([windows.var(axis=0) for windows in features])
+    namer.deviations[:] = np.sqrt((variances + variances.mean(axis=0)) / 2)
+    parts.bank.namer = namer
 
 
 def _check_motions(names: list[str], room: int, seconds: float) -> None:
@@ -120,8 +136,13 @@ def _feed_gap(forecaster: Forecaster) -> None:
         forecaster.update([np.nan] * plan.channels)
 
 
-def _learn_motion(target: Forecaster, slot: int, stretches: list[np.ndarray], share: float) -> None:
-    """Fill a slot of the target's bank, and add `share` of its pooled moments."""
+def _learn_motion(
+    target: Forecaster, slot: int, stretches: list[np.ndarray], share: float
+) -> np.ndarray:
+    """Fill a slot of the target's bank, and add `share` of its pooled moments.
+
+    Returns the features of its windows, for the namer.
+    """
     plan = target.plan
     learner = roomy_forecaster(plan.channels, plan.horizon, plan.rate, experts="dmd")
     parts = learner.parts
@@ -158,3 +179,4 @@ def _learn_motion(target: Forecaster, slot: int, stretches: list[np.ndarray], sh
     regime.id, regime.scatter = slot, float(np.minimum(distances, 3 * np.median(distances)).mean())
     regime.windows = max(len(learnt.windows), WINDOWS_TO_SETTLE)
     regime.fits, regime.responses = FITS_REMEMBERED, learnt.regimes[0].responses
+    return np.array(learnt.features)

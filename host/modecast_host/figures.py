@@ -1,0 +1,24 @@
+"""Start and save matplotlib figures, with no display and no global state."""
+
+from pathlib import Path
+from typing import Any
+
+from .errors import MissingExtraError, ModecastError
+from .files import replacing
+
+
+def new_figure(width: float, height: float) -> Any:
+    """In inches; it is saved at 100 pixels to the inch."""
+    try:
+        from matplotlib.figure import Figure
+    except ImportError as error:
+        raise MissingExtraError("matplotlib", "plot") from error
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    kind = path.suffix[1:].lower()
+    if kind not in figure.canvas.get_supported_filetypes():
+        raise ModecastError(f"{path}: name the picture .png, .svg or .pdf")
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=100, format=kind)
