@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..files import as_cell
 from .dates import is_date
 from .table import CellError
 
@@ -21,6 +22,11 @@ _GROUPED = {
 
 def is_missing(cell: str) -> bool:
     return bool(_MISSING.fullmatch(cell.strip().lower()))
+
+
+def unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    return text[1:] if as_cell(text[1:]) == text else text
 
 
 def number(cell: str, mark: str = ".") -> float:

@@ -13,6 +13,9 @@ _COUNTER_WRAPS = [2.0**bits for bits in (8, 16, 24, 30, 31, 32)]
 _UNITS = {1.0: "seconds", 1e-3: "milliseconds", 1e-6: "microseconds", 1e-9: "nanoseconds"}
 # Unix times from 2001 to 2096.
 _UNIX_SECONDS = (1e9, 4e9)
+# A spreadsheet's day numbers from 1982 to 2050.
+_SPREADSHEET_DAYS = (30_000, 55_000)
+_CALENDAR_MINUTES = (1, 5, 10, 15, 30, 60, 1440, 7 * 1440)
 
 
 class Clock:
@@ -89,6 +92,9 @@ def seconds_per_unit(
         is_likely = step * unit <= 10 or round(step * unit, 3) % 60 == 0 or unit == 1
         if _UNIX_SECONDS[0] <= start * unit < _UNIX_SECONDS[1] and is_likely:
             return 1e-9 if unit == 1 and step > 1e5 and is_motion else unit
+    if _is_spreadsheet_date(start, step, is_motion) and column.name != "t":
+        source.warn(f"{column.name!r} is read as a spreadsheet's days; --rate settles it")
+        return dates.DAY
     if step < 0.95 or (step < 1.05 and not is_motion):
         return 1.0
     if rate:
@@ -100,3 +106,10 @@ def seconds_per_unit(
         f"which gives {1 / (step * unit):.6g} Hz; --rate settles it"
     )
     return unit
+
+
+def _is_spreadsheet_date(start: float, step: float, is_motion: bool) -> bool:
+    minutes = step * 1440
+    is_calendar = any(abs(minutes / usual - 1) < 0.01 for usual in _CALENDAR_MINUTES)
+    in_range = _SPREADSHEET_DAYS[0] <= start < _SPREADSHEET_DAYS[1]
+    return in_range and (step < 2e-5 or (is_calendar and not is_motion))

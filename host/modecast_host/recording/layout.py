@@ -33,6 +33,7 @@ _BINARY_KINDS = {
     b"\x89HDF": "an HDF5 file",
     b"\x93NUMPY": "a numpy file",
 }
+_RULE = re.compile(r"[-=: ]*[-=][-=: ]*")
 _REMARK = re.compile(r"\s*(#(?![\w/]+[!?]?(?:[,;\t]|\s*$))|//|%|```)")
 
 
@@ -63,7 +64,8 @@ def split(lines: Iterable[str], delimiter: str, quote: str) -> Any:
 
 def find_layout(source: Source, head: bytes) -> Layout:
     encoding = _encoding(source, head)
-    lines = io.StringIO(head.decode(encoding, "replace"), newline=None).readlines()
+    text = head.decode(encoding, "replace").replace("\0", "")
+    lines = io.StringIO(text, newline=None).readlines()
     _check_size(source, lines, len(head) == HEAD_BYTES)
     if len(head) == HEAD_BYTES:
         lines.pop()
@@ -72,6 +74,8 @@ def find_layout(source: Source, head: bytes) -> Layout:
     if not content:
         raise source.error("it is empty")
     delimiter, quote = _dialect(content)
+    if delimiter == "," and _is_one_column(content):
+        delimiter = ";"
     rows: list[list[str]] = []
     starts = [0]
     reader = split(lines, delimiter, quote)
@@ -88,6 +92,8 @@ def find_layout(source: Source, head: bytes) -> Layout:
     if not headings and _is_numbered_header(rows[first:]):
         headings = [first]
     body = headings[-1] + 1 if headings else first
+    if headings and body < len(rows) and _RULE.fullmatch("".join(rows[body])):
+        body += 1
     above = starts[headings[0] if headings else first]
     data = [row for row in rows[body:] if len(row) > numeric[0] and not is_remark(row[0])]
     heading_rows = [rows[index] for index in headings]
@@ -133,14 +139,18 @@ def _dialect(lines: list[str]) -> tuple[str, str]:
     # The later lines are past any preamble, and the very last may be cut off.
     count = min(_SAMPLE_ROWS, max(2, _SAMPLE_CHARACTERS // len(lines[-1])), len(lines) // 2 + 1)
     sample = lines[-count - (len(lines) > 3) :][:count]
-    # CleverCSV does not know runs of spaces, nor a time of day with a fraction.
-    text = re.sub(r" +", " ", "".join(line.strip(" ")[:_SAMPLE_CHARACTERS] for line in sample))
+    # CleverCSV takes the space in a date, or a decimal comma, for the delimiter if it may.
     marks = [mark for mark in _DELIMITERS if 2 * sum(mark in line for line in sample) > count]
-    # A comma or a space beside a rarer mark is a decimal comma, or padding.
-    marks = [mark for mark in marks if mark not in ", "] or marks[:1]
-    dialect = Sniffer().sniff(text, delimiters=marks) if marks else None
-    delimiter = dialect.delimiter if dialect and dialect.delimiter else (marks or [","])[0]
+    marks = [mark for mark in marks if mark not in ", "] or marks[:1] or [","]
+    dialect = Sniffer().sniff("".join(line[:_SAMPLE_CHARACTERS] for line in sample), marks)
+    delimiter = (dialect and dialect.delimiter) or marks[0]
     return delimiter, "'" if dialect and dialect.quotechar == "'" else '"'
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """One name above numbers such as 1,5."""
+    is_name = "," not in lines[0] and cells.is_text(lines[0])
+    return is_name and all(re.fullmatch(r"\s*-?\d+(,\d+)?\s*", line) for line in lines[1:])
 
 
 def _spread(items: list, count: int) -> list:
@@ -240,7 +250,7 @@ def _columns(
     for index, (given, unit) in enumerate(
         zip(_padded(names, width), _padded(units, width), strict=True)
     ):
-        name = " ".join(given.split())
+        name = cells.unguarded(" ".join(given.split()))
         while not name or name in columns:
             name = f"{name}_{index + 1}" if name else f"column{index + 1}"
         kind = _kind(samples[index])

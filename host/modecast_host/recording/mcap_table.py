@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import orjson
-from mcap.exceptions import EndOfFile, McapError
+from mcap.exceptions import McapError
 from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from zstandard import ZstdError
@@ -20,6 +20,8 @@ from .source import Source, Stream
 from .table import Block, Column, Facts
 
 _MAX_RECORD_BYTES = 1 << 26
+# A write that stops short leaves up to this much of the old ending behind it.
+_ENDING_BYTES = 50
 _SAID = ["regime", "novelty", "regime_name"]
 
 
@@ -86,7 +88,7 @@ class McapTable:
             MemoryError,
             struct.error,
         ) as error:
-            if file.read(1) and not isinstance(error, EndOfFile):
+            if len(file.read(_ENDING_BYTES + 1)) > _ENDING_BYTES:
                 raise self._source.error(f"it is damaged after message {count}") from error
             self._source.warn(f"it is cut off after message {count}")
 

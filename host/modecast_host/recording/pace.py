@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 # A late timestamp is made up for within this many rows; a lost sample never is.
 _REACH = 16
+_LEAST = 0.6
 _MAX_BUNCH = 32
 # Within this share of the mean step, the median is the rate that the logger was set to.
 _SAME_STEP = 0.0025
@@ -22,7 +23,7 @@ class Pace:
 
     step: float
     limit: float
-    least: float = 0.6
+    least: float = _LEAST
     reach: int = _REACH
 
     def missing(self, times: np.ndarray) -> np.ndarray:
@@ -35,7 +36,8 @@ class Pace:
             ahead = sliding_window_view(np.pad(lateness, (0, self.reach), "edge"), self.reach)
             before = np.maximum(np.concatenate([[0], after[:-1]]), after - self.reach)
             rise = ahead[after].min(axis=1) - ahead[before].min(axis=1)
-            count = np.minimum(rise, steps[after - 1] / self.step - 1).clip(0, _MAX_COUNT)
+            most = steps[after - 1] / self.step - 1 + 1.5 * (self.least - _LEAST)
+            count = np.minimum(rise, most).clip(0, _MAX_COUNT)
             missing[after - 1] = np.where(rise >= self.least, np.round(count), 0)
         return missing
 
@@ -52,9 +54,12 @@ def find_pace(times: np.ndarray) -> Pace | None:
         return _bunched(steps, float(np.median(wide)))
     if len(moves) < 0.95 * len(steps):
         return _bunched(steps, tick)
+    # A first or last row with no time of its own repeats its neighbour's.
+    first, last = np.flatnonzero(steps)[[0, -1]]
+    steps, times = steps[first : last + 1], times[first : last + 2]
     jitter = 1.48 * float(np.median(abs(steps - tick)))
     limit = tick + max(tick / 2, 3 * jitter)
-    pace = Pace(float(steps[steps <= limit].mean()), limit)
+    pace = Pace(float(steps[abs(steps - tick) <= limit - tick].mean()), limit)
     mean = float(steps[pace.missing(times) == 0].mean())
     return replace(pace, step=tick if abs(tick / mean - 1) < _SAME_STEP else mean)
 
@@ -91,4 +96,4 @@ def _bunched(steps: np.ndarray, tick: float) -> Pace | None:
     if not step:
         return None
     bunch = tick / step
-    return Pace(step, 1.5 * tick, max(0.6, 0.75 * bunch), max(_REACH, round(3 * bunch)))
+    return Pace(step, 1.5 * tick, max(_LEAST, 0.75 * bunch), max(_REACH, round(3 * bunch)))

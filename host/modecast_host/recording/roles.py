@@ -165,7 +165,8 @@ class Roles:
         unread = [
             index
             for index, column in enumerate(self._columns)
-            if self.roles[index] in ("empty", "text") and names.sensor(column.name)
+            if (self.roles[index] in ("empty", "text") and names.sensor(column.name))
+            or (self.roles[index] == "empty" and column.is_named and channels is signals)
         ]
         if left_out := sorted({*signals, *unread} - {*channels}):
             self._source.warn(f"leaving out {self._listed(left_out)}; --columns chooses channels")

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -18,6 +18,7 @@ from .table import Block, CellError, Facts
 
 _BLOCK_CHARACTERS = 1 << 18
 _MAX_LINE = 1 << 20
+_DIGITS = "0123456789-+."
 _SUMMARY = re.compile(r"\W*((grand |sub)?totals?|sum|mean|average)\b", re.IGNORECASE)
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _HERTZ = re.compile(_NUMBER + r"\W{0,2}(k?)(?:hz|sps|samples/s)\b")
@@ -90,7 +91,8 @@ class TextTable:
                 if rest.count(self._layout.quote) % 2:
                     break
         # A card that lost power holds zeros where the last rows should be.
-        return text.rstrip("\0\x1a")
+        text = text.rstrip("\0\x1a")
+        return re.sub(r"\0+(?=\W)", "", text) if "\0" in text else text
 
     def _trim_end(self, lines: list[str], first: int, is_open: bool, is_cut: bool) -> None:
         if is_cut or (is_open and self._looks_cut(lines)):
@@ -136,8 +138,10 @@ class TextTable:
                 table = np.loadtxt(lines, fields, None, delimiter, quotechar=layout.quote, ndmin=1)
         except ValueError:
             return None
-        words = [list(map(str.strip, table[str(index)].tolist())) for index in texts]
-        has_remark = 0 not in numbers and any(map(is_remark, lines))
+        words = [_words(table[str(index)].tolist()) for index in texts]
+        # With text in the first column, a remark or a total can pass for a row.
+        others = [] if 0 in numbers else [line for line in lines if not line[:1].isdigit()]
+        has_remark = any(is_remark(line) or self._is_summary(line) for line in others)
         if len(table) != len(lines) or has_remark or any(layout.quote in "".join(w) for w in words):
             return None
         values = np.empty((len(table), len(numbers)))
@@ -162,7 +166,7 @@ class TextTable:
                 cell = f"{table[index][error.row][:40]!r} in column {column.name[:40]!r}"
                 problem = f"line {places[error.row]}: {cell} is not a number"
                 raise self._source.error(problem) from None
-        return Block(values, [list(map(str.strip, table[index])) for index in texts], places, 0.0)
+        return Block(values, [_words(table[index]) for index in texts], places, 0.0)
 
     def _rows(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
         layout, width = self._layout, len(self.columns)
@@ -176,26 +180,40 @@ class TextTable:
                 done = reader.line_num
                 if spanned > 1 and layout.delimiter in "".join(row).partition("\n")[2]:
                     raise self._source.error(f"line {line} opens a quote and does not close it")
-                is_usual = len(row) == width and row[key][-1:].isdigit() and text[0] not in "#/%"
-                if is_usual or self._is_data(line, text, row, key):
+                is_usual = len(row) == width and row[key][-1:].isdigit() and text[0] in _DIGITS
+                if is_usual or self._is_data(line, text, row):
                     yield line, row if len(row) == width else (row + [""] * width)[:width]
         except csv.Error:
             problem = f"line {first + done} opens a quote and does not close it, or is too long"
             raise self._source.error(problem) from None
 
-    def _is_data(self, line: int, text: str, row: list[str], key: int) -> bool:
+    def _is_data(self, line: int, text: str, row: list[str]) -> bool:
         width = len(self.columns)
         if is_remark(text) or row in self._layout.headings:
             return False
         if not any(map(str.strip, row)):
             return len(row) == width and (width > 1 or bool(text.strip()))
-        is_prose = width > 1 and any(map(cells.is_text, row)) and not any(map(cells.is_value, row))
-        if is_prose or (key == 0 and _SUMMARY.match(row[0])):
+        is_prose = width > 1 and not any(map(cells.is_value, row)) and self._has_words(row)
+        if is_prose or self._is_summary(text):
             self._source.warn(f"line {line} is not a sample, and is left out: {text[:40]!r}")
             return False
         if len(row) < self._least or any(map(str.strip, row[width:])):
             raise self._source.error(f"line {line} has {len(row)} cells, but the table has {width}")
         return True
+
+    def _has_words(self, row: list[str]) -> bool:
+        """A label beside missing values does not count."""
+        pairs = zip(self.columns, row, strict=False)
+        is_whole = len(row) == len(self.columns)
+        return any(cells.is_text(cell) and not (is_whole and c.kind == "text") for c, cell in pairs)
+
+    def _is_summary(self, line: str) -> bool:
+        return self.columns[0].kind != "text" and bool(_SUMMARY.match(line))
+
+
+def _words(column: Sequence[str]) -> list[str]:
+    words = list(map(str.strip, column))
+    return list(map(cells.unguarded, words)) if "'" in "".join(words) else words
 
 
 def _stated_rate(source: Source, layout: Layout) -> float | None:
