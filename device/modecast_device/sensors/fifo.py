@@ -3,6 +3,7 @@
 from struct import unpack_from
 
 from .clock import sleep_ms, ticks_diff, ticks_ms
+from .pace import Pace
 from .source import SensorError, Source
 
 TYPE_CHECKING = False
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
 BURST = 8  # frames
 OVERFLOWED = -1
+SLIPPED = -2  # the rest of a cut frame was skipped
 _SETTLE_MS = 100
-_RETRY_MS = 200
 _SILENCE_MS = 1000
 
 
@@ -35,7 +36,9 @@ class FifoSensor(Source):
         self._frames = memoryview(bytearray(BURST * self._frame))
         self._at = self._end = 0
         self._backlog = 0  # frames left in the chip at the time `_heard`
-        self._broken = False
+        self._was_empty = False
+        self._awake = True
+        self._outage: Pace | None = None
         try:
             self._reset()
             sleep_ms(_SETTLE_MS)
@@ -70,42 +73,53 @@ class FifoSensor(Source):
 
     def _refill(self) -> int:
         """Fetch a burst, or return how many samples were lost."""
+        if self._outage:
+            return self._repair(self._outage)
         now = ticks_ms()
-        quiet = ticks_diff(now, self._heard)
-        if self._broken:
-            return self._recover() if quiet >= _RETRY_MS else 0
         try:
             frames = self._fetch()
-            if frames > 0:
-                self._at, self._end, self._heard = 0, frames * self._frame, now
-                return 0
-            if frames == OVERFLOWED:
-                self.overflows += 1
-                self._clear()
-                return self._lost()
-            if quiet < _SILENCE_MS:
-                return 0
+        except OSError:
+            # A failed read may have taken part of a frame, so nothing in the FIFO can be trusted.
+            self.errors += 1
+            return self._give_up(awake=True)
+        if frames > 0:
+            self._at, self._end = 0, frames * self._frame
+            self._heard, self._was_empty = now, False
+        elif frames == OVERFLOWED:
+            self.overflows += 1
+            return self._give_up(awake=True)
+        elif frames == SLIPPED:
+            self.errors += 1
+            return 1
+        elif self._was_empty and ticks_diff(now, self._heard) >= _SILENCE_MS:
             # A chip that lost power for a moment still answers, but is asleep.
-        except OSError:
-            pass
-        self.errors += 1
-        return self._recover()
+            self.errors += 1
+            return self._give_up(awake=False)
+        else:
+            self._was_empty = True
+        return 0
 
-    def _recover(self) -> int:
-        # A failed read may have taken part of a frame, so nothing in the FIFO can be trusted.
+    def _give_up(self, awake: bool) -> int:
+        """Write off what is in the FIFO, and count lost samples until it runs again."""
+        self._awake = awake
+        self._outage = Pace(self.rate, since=self._heard)
+        backlog, self._backlog = self._backlog, 0
+        return max(1, backlog + self._repair(self._outage, at_once=True))
+
+    def _repair(self, outage: Pace, at_once: bool = False) -> int:
+        if not at_once and ticks_diff(ticks_ms(), self._heard) < _SETTLE_MS:
+            return 0
         try:
-            self._configure()
-            self._clear()
-            self._broken = False
+            if self._awake:
+                self._clear()
+                self._outage = None
+            else:
+                self._configure()
+                self._awake = True
         except OSError:
-            self._broken = True
-        return self._lost()
-
-    def _lost(self) -> int:
-        now = ticks_ms()
-        lost = self._backlog + round(ticks_diff(now, self._heard) * self.rate / 1000)
-        self._heard, self._backlog = now, 0
-        return max(1, lost)
+            self._awake = False
+        self._heard, self._was_empty = ticks_ms(), False
+        return outage.due()
 
     def _write(self, register: int, value: int) -> None:
         self._i2c.writeto_mem(self._address, register, bytes((value,)))
@@ -131,5 +145,5 @@ class FifoSensor(Source):
         raise NotImplementedError
 
     def _fetch(self) -> int:
-        """Fill `_frames`, update `_backlog`, and return the number of frames or OVERFLOWED."""
+        """Fill `_frames`, update `_backlog`, and return a frame count, OVERFLOWED or SLIPPED."""
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from .fifo import OVERFLOWED
+from .fifo import OVERFLOWED, SLIPPED
 from .lsm6ds import Lsm6ds
 
 TYPE_CHECKING = False
@@ -16,7 +16,6 @@ _FIFO_DATA = const(0x3E)
 
 _CONTINUOUS = const(6)
 _OVERRUN = const(0x40)
-_EIO = const(5)
 
 
 class Lsm6ds3(Lsm6ds):
@@ -36,8 +35,10 @@ class Lsm6ds3(Lsm6ds):
         if status[1] & _OVERRUN:  # first, as the count of a full FIFO wraps to 0
             return OVERFLOWED
         waiting = 2 * ((status[1] & self._count_mask) << 8 | status[0]) // self._frame
-        if waiting and status[2]:  # the next word is not the first of a frame
-            raise OSError(_EIO)
+        place = 2 * status[2] % self._frame  # of the next byte, in its frame
+        if waiting and place:
+            self._i2c.readfrom_mem(self._address, _FIFO_DATA, self._frame - place)
+            return SLIPPED
         frames = self._read_burst(_FIFO_DATA, waiting)
         self._backlog = waiting - frames
         return frames

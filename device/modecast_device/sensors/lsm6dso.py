@@ -19,6 +19,7 @@ _OVERRUN = const(0x48)  # now, or latched
 _GYRO = const(1)
 _ACCEL = const(2)
 _TIME_SLOT = const(0x06)
+_EIO = const(5)
 
 
 class Lsm6dso(Lsm6ds):
@@ -63,6 +64,8 @@ class Lsm6dso(Lsm6ds):
         if settling or sensor not in (_GYRO, _ACCEL):
             return False
         if slot != self._slot:
+            if self._have and not self._starting:
+                raise OSError(_EIO)  # half a frame is missing
             self._have, self._slot = 0, slot
         start = 0 if sensor == _GYRO else self._frame - 6
         self._draft[start : start + 6] = self._axes

@@ -87,8 +87,9 @@ class Mpu(FifoSensor):
         waiting = size // self._frame
         frames = self._read_burst(_FIFO_DATA, waiting)
         # An overflow shifts the axes. The flag is read last, so that it also covers one during
-        # the burst. A full FIFO, of 512 or 1024 bytes, is never a whole number of frames.
-        if frames and (self._overflowed() or size in (512, 1024)):
+        # the burst; the count covers a clone that lacks the flag.
+        is_full = size == 1024 or (size == 512 and not self._is_6050)
+        if frames and (is_full or self._overflowed()):
             return OVERFLOWED
         self._backlog = waiting - frames
         return frames

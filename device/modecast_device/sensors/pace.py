@@ -6,10 +6,10 @@ _WHOLE = 1_000_000  # one sample, in milliseconds times millihertz
 
 
 class Pace:
-    def __init__(self, rate: float) -> None:
+    def __init__(self, rate: float, since: int | None = None) -> None:
         self._millihertz = round(rate * 1000)
-        self._then = ticks_ms()
-        self._credit = _WHOLE
+        self._then = ticks_ms() if since is None else since
+        self._credit = _WHOLE // 2
 
     def due(self) -> int:
         """How many samples fell due since the last call."""

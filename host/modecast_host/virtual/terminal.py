@@ -45,8 +45,11 @@ class Terminal:
         return os.readlink(self.link) if self.link and self.link.is_symlink() else None
 
     def _clear_stale_link(self) -> None:
-        """A board that was killed leaves its link, and its port's name may be in use again."""
-        if self.link and os.path.lexists(self.link):
-            if not _PSEUDO_TERMINAL.fullmatch(self._target() or ""):
-                raise ModecastError(f"{self.link} exists already; choose another path for the link")
-            self.link.unlink()
+        """A board that was killed leaves its link, and a newer terminal may have its name."""
+        if not self.link or not os.path.lexists(self.link):
+            return
+        if not _PSEUDO_TERMINAL.fullmatch(self._target() or ""):
+            raise ModecastError(f"{self.link} exists already; choose another path for the link")
+        if self.link.exists() and self.link.stat().st_ctime_ns <= self.link.lstat().st_mtime_ns:
+            raise ModecastError(f"{self.link} leads to a running board; stop it, or link elsewhere")
+        self.link.unlink()

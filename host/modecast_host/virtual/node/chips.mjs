@@ -30,6 +30,12 @@ class Chip {
     this.#polled = this.#batchGiven = this.drained = false;
   }
 
+  // A driver is starting afresh, and so does the recording.
+  reset() {
+    this.powerOn();
+    this.motion.row = 0;
+  }
+
   read(register, bytes) {
     this.#catchUp();
     if (register >= 0) this.pointer = register;
@@ -56,7 +62,8 @@ class Chip {
 
   // Called as the driver reads the FIFO's count.
   counting() {
-    if (!this.clock.unpaced || !this.rate() || !this.queueing() || this.fifo.length) return;
+    if (!this.clock.unpaced || !this.rate() || !this.queueing()) return;
+    if (this.fifo.length >= this.frameBytes()) return;
     this.drained = this.#batchGiven;
     this.#batchGiven = !this.#batchGiven;
     if (this.#batchGiven) this.#produce(BATCH);
@@ -165,7 +172,7 @@ class Mpu extends Chip {
   }
 
   set(register, value) {
-    if (register === 0x6b && value & 0x80) this.powerOn();
+    if (register === 0x6b && value & 0x80) this.reset();
     if (register === 0x6a && value & 0x04) {
       if (!(value & 0x40)) this.fifo = [];
       this.registers[0x6a] &= ~0x04;
@@ -226,7 +233,7 @@ class Lsm6ds extends Chip {
   }
 
   set(register, value) {
-    if (register === 0x12 && value & 0x01) this.powerOn();
+    if (register === 0x12 && value & 0x01) this.reset();
     if (register === 0x0a && !(value & 7)) this.clear();
   }
 

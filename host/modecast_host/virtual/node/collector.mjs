@@ -7,21 +7,31 @@
 const EVERY_BUSY_MS = 40;
 // A script that loops for ever beneath any other function, such as `list(endless())`, is collected
 // once it has grown this much. It is unlikely to return to the frames that this could harm.
-const LAST_RESORT_BYTES = 192 << 20;
-const LAST_RESORT_BUSY_MS = 1000;
+const LAST_RESORT_BYTES = 96 << 20;
+const LAST_RESORT_BUSY_MS = 250;
+const MOST_BYTES = 640 << 20;
 const STATIC_BYTES = 1 << 19;
 
 // Both hold for every instance of the same build.
 const safeFunctions = new Set();
 let depthIndex = null;
 
-function runningFunctions() {
+// A loop that never lets the collector in ends in MemoryError, before it troubles the host.
+const { grow } = WebAssembly.Memory.prototype;
+WebAssembly.Memory.prototype.grow = function (pages) {
+  if (this.buffer.byteLength + pages * 65536 > MOST_BYTES) throw new RangeError("out of memory");
+  return grow.call(this, pages);
+};
+
+export function stackTrace() {
   const limit = Error.stackTraceLimit;
   Error.stackTraceLimit = Infinity;
   const { stack } = new Error();
   Error.stackTraceLimit = limit;
-  return stack.match(/wasm-function\[\d+\]/g) ?? [];
+  return stack;
 }
+
+const runningFunctions = () => stackTrace().match(/wasm-function\[\d+\]/g) ?? [];
 
 export function noteSafeStack() {
   for (const name of runningFunctions()) safeFunctions.add(name);

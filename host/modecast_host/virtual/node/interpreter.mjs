@@ -9,6 +9,7 @@ import { connectStdio, openFile } from "./streams.mjs";
 
 const PORT = new URL("../port/", import.meta.url);
 const TICKS_PERIOD = 2 ** 30;
+const LONGEST_SKIPPED_MS = 250;
 let calibrated = false;
 
 // The build's registry would free a dead interpreter's objects inside the next one.
@@ -18,6 +19,7 @@ globalThis.FinalizationRegistry = class {
 
 export class Interpreter {
   #captured = null;
+  #runScript = null;
   #toSkip = 0;
   #interrupted = false;
 
@@ -31,7 +33,7 @@ export class Interpreter {
     if (!calibrated) (await load()).#calibrate();
     const interpreter = await load();
     const start = interpreter.python.pyimport("port.start");
-    interpreter.runScript = start.run_script;
+    interpreter.#runScript = start.run_script;
     start.install();
     return interpreter;
   }
@@ -50,12 +52,25 @@ export class Interpreter {
     python.registerJsModule("hardware", this.#hardware(bufferFd));
   }
 
+  runScript(path) {
+    try {
+      this.#runScript(path);
+    } catch (error) {
+      // A Ctrl-C that came just as the script ended.
+      if (error.type !== "KeyboardInterrupt") throw error;
+    }
+  }
+
   // Takes a byte from the port as Ctrl-C, if a script is running.
   intercept(byte) {
     if (byte !== this.module._mp_hal_get_interrupt_char()) return false;
+    this.interrupt();
+    return true;
+  }
+
+  interrupt() {
     this.module._mp_sched_keyboard_interrupt();
     this.#interrupted = true;
-    return true;
   }
 
   nextByte() {
@@ -85,8 +100,8 @@ export class Interpreter {
     }
     const skipped = Math.min(this.#toSkip, bytes.length);
     this.#toSkip -= skipped;
-    this.board.serial.write(bytes.slice(skipped));
     this.board.attendIfDue();
+    this.board.serial.write(bytes.slice(skipped));
   }
 
   #inputByte() {
@@ -99,7 +114,7 @@ export class Interpreter {
   // Returns whether the pause was left out, which at speed 0 is one spent waiting for the sensor.
   #pause(ms, untilInput) {
     const { serial, bus } = this.board;
-    if (ms > 0 && bus.chip?.drained) {
+    if (ms > 0 && ms <= LONGEST_SKIPPED_MS && bus.chip?.drained) {
       bus.chip.drained = false;
       return true;
     }

@@ -7,6 +7,7 @@ import { Clock } from "./clock.mjs";
 import { Flash } from "./flash.mjs";
 import { Interpreter } from "./interpreter.mjs";
 import { Motion } from "./motion.mjs";
+import { startNudging } from "./nudge.mjs";
 import { serveRepl } from "./repl.mjs";
 import { Noise, Serial } from "./serial.mjs";
 
@@ -29,6 +30,8 @@ class Board {
   #counts = { boots: 0, power_cuts: 0, watchdog_resets: 0 };
   #watchdogAt = Infinity;
   #attendedAt = 0;
+  #nudges = startNudging(() => this.#attendInsideScript());
+  #overdueReset = null;
   #orders = "";
   #buffer = Buffer.alloc(1 << 16);
 
@@ -46,18 +49,21 @@ class Board {
 
   async run() {
     const repl = { raw: false };
+    let crashed = false;
     for (;;) {
       const interpreter = (this.#interpreter = await Interpreter.start(this));
       this.serial.intercept = (byte) => interpreter.intercept(byte);
       this.#counts.boots += 1;
       try {
-        interpreter.runScript("boot.py");
-        if (!repl.raw) interpreter.runScript("main.py");
+        if (!crashed) interpreter.runScript("boot.py");
+        if (!crashed && !repl.raw) interpreter.runScript("main.py");
         serveRepl(interpreter, this.serial, repl);
         this.reset(SOFT);
       } catch (error) {
-        if (!(error instanceof Reset)) throw error;
-        this.#shutDown(error.cause);
+        crashed = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+        if (!crashed && !(error instanceof Reset)) throw error;
+        if (crashed) this.serial.print(`\r\nThe interpreter crashed: ${error.message}\r\n`);
+        this.#shutDown(error.cause ?? HARD);
         repl.raw &&= error.cause === SOFT;
       }
     }
@@ -84,11 +90,25 @@ class Board {
   }
 
   attendIfDue() {
-    if (performance.now() - this.#attendedAt >= ATTEND_EVERY_MS) this.#attend();
+    const due = performance.now() - this.#attendedAt >= ATTEND_EVERY_MS;
+    if (due || this.#overdueReset) this.#attend();
+  }
+
+  // Nothing can be thrown through the script from here, so a reset first has to interrupt it.
+  #attendInsideScript() {
+    try {
+      this.#attend();
+    } catch (error) {
+      if (!(error instanceof Reset)) throw error;
+      this.#overdueReset = error;
+      this.#interpreter.interrupt();
+    }
   }
 
   #attend() {
     if (!this.#interpreter) return;
+    if (this.#overdueReset) throw this.#overdueReset;
+    this.#nudges.postpone();
     this.serial.flush();
     this.serial.receive();
     this.#obey();
@@ -97,7 +117,7 @@ class Board {
   }
 
   #shutDown(cause) {
-    this.#interpreter = null;
+    this.#interpreter = this.#overdueReset = null;
     this.serial.intercept = () => false;
     this.flash.closeAll();
     if (cause === SOFT) this.serial.print("MPY: soft reboot\r\n");
@@ -117,7 +137,8 @@ class Board {
   #obey() {
     try {
       const count = readSync(this.settings.orders, this.#buffer);
-      if (!count) process.exit();
+      // The host has gone. An orderly exit would wait for the inspector session.
+      if (!count) process.kill(process.pid, "SIGKILL");
       this.#orders += this.#buffer.toString("latin1", 0, count);
     } catch (error) {
       if (error.code !== "EAGAIN") throw error;

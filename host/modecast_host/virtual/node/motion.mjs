@@ -17,7 +17,7 @@ export class Motion {
 
   // In m/s² and rad/s. A slower chip averages the rows that it spans, as its filter would.
   next(chipRate) {
-    const step = this.rate / chipRate;
+    const step = this.#step(chipRate);
     if (!this.stuck || !this.#last) {
       const points = Math.max(1, Math.round(step));
       this.#last = new Array(AXES).fill(0);
@@ -30,7 +30,13 @@ export class Motion {
   }
 
   skip(samples, chipRate) {
-    this.row += (samples * this.rate) / chipRate;
+    this.row += samples * this.#step(chipRate);
+  }
+
+  // A rate measured from rounded times is a little off, and should not blur every row.
+  #step(chipRate) {
+    const step = this.rate / chipRate;
+    return Math.abs(step - 1) < 1e-3 ? 1 : step;
   }
 
   #add(row, weight) {

@@ -8,10 +8,17 @@ if TYPE_CHECKING:
 
 # Looked up once, as each lookup makes a proxy.
 microseconds = hardware.microseconds
-pause = hardware.pause
+_pause = hardware.pause
 input_waiting = hardware.inputWaiting
 transfer = hardware.transfer
 flash = hardware.flash
+
+
+def pause(milliseconds: float, until_input: bool) -> bool:
+    """Returns whether the pause was left out. A pending Ctrl-C is raised at either branch."""
+    if _pause(milliseconds if milliseconds > 0 else 0, until_input):  # noqa: SIM103
+        return True
+    return False
 
 
 def checked(result: "Any") -> "Any":
@@ -26,7 +33,7 @@ class Overlay:
 
     def __init__(self, module: "Any", **replacements: "Any") -> None:
         for name in dir(module):
-            if name != "__class__":
+            if name not in ("__class__", "__dict__"):
                 setattr(self, name, getattr(module, name))
         for name, value in replacements.items():
             setattr(self, name, value)
