@@ -3,8 +3,8 @@
 The bus is a stand-in that answers at once, so the figures leave out the time on the wire.
 """
 
-import gc
 import sys
+from gc import collect, mem_alloc  # type: ignore[attr-defined]
 from time import ticks_diff, ticks_us  # type: ignore[attr-defined]
 
 SAMPLES = 2000
@@ -37,13 +37,13 @@ class Bus:
 
 
 def measure(bus: Bus) -> None:
-    gc.collect()
-    before = gc.mem_alloc()
+    collect()
+    before = mem_alloc()
     from modecast_device import sensors
 
     sensor = sensors.find(bus, 50)
-    gc.collect()
-    heap = gc.mem_alloc() - before
+    collect()
+    heap = mem_alloc() - before
     start = ticks_us()
     for _ in range(SAMPLES):
         sensor.read()
