@@ -104,7 +104,7 @@ def test_saving_a_loaded_model_changes_nothing_it_knows(first_halves, micropytho
     before, after = (stored.forecaster().parts.bank for stored in (first_halves, again))
     for table in ("signatures", "operators", "responses"):
         assert getattr(after, table) == pytest.approx(getattr(before, table), abs=1e-6)
-    assert np.array_equal(after.namer.deviations, before.namer.deviations)
+    assert again.data[-1000:-4] == first_halves.data[-1000:-4]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """Blend the experts by ridge regression on their recent forecasts."""
 
-from .arrays import dot, floats, raw, store, zeros
+from .arrays import dot, floats, identity, np, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import LAG_BLOCKS, TAPS, Plan
-from .ridge import Moments, solve
+from .ridge import Moments
 from .scale import Scale
 
 _SECONDS = 3.5
@@ -36,11 +36,14 @@ class Combiner:
             experts[1 + analog][1 + analog * LAG_BLOCKS : 1 + (analog + 1) * LAG_BLOCKS]
             for analog in range(plan.analogs)
         ]
-        self._prior = floats([1 / (count - 1)] * (count - 1) + [0])
+        self._products, self._cross = self._moments.gram[:-1, :-1], self._moments.gram[:-1, -1]
+        # The ridge pulls toward the plain mean of all experts but holding.
+        prior = floats([1 / (count - 1)] * (count - 1) + [0])
+        self._ridge, self._pull = identity(count) * _RIDGE, prior * _RIDGE
         self._hold = floats([0] * (count - 1) + [1])
         self._energy_weights = floats([1 / count] * count + [0.5])
         # With holding's share less 1, so that the blend is a change from the last sample.
-        self.shares = self._prior - self._hold
+        self.shares = prior - self._hold
         self.blend = zeros(len(live.inputs))
 
     def fold(self) -> None:
@@ -71,7 +74,9 @@ class Combiner:
         self.fold()
 
     def refit(self) -> None:
-        gram = self._moments.read()
-        cross = self._prior * _RIDGE
-        cross += gram[:-1, -1]
-        store(self.shares, solve(gram, _RIDGE, cross) - self._hold)
+        # The ridge keeps this system near 1, so it needs none of the care that `solve` takes.
+        self._moments.read()
+        inverse = np.linalg.inv(self._products + self._ridge)
+        shares = dot(inverse, self._cross + self._pull)
+        shares -= self._hold
+        store(self.shares, shares)

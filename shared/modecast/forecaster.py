@@ -107,12 +107,13 @@ class Forecaster:
     @property
     def novelty(self) -> float:
         """From 0 to 1: how unlike every known regime the last moments are. Over 0.5 is new."""
-        return self.parts.bank.novelty
+        return self.parts.tracker.novelty
 
     @property
     def regime_name(self) -> str:
         """The name that a loaded model gives the current motion, or "" if it has none."""
-        return self.parts.bank.name
+        guide = self.parts.tracker.guide
+        return guide.name if guide else ""
 
     @property
     def regimes(self) -> "list[int]":
@@ -150,8 +151,9 @@ class Forecaster:
         for channel, value in enumerate(values):
             if first_seen >> channel & 1:
                 parts.begin_channel(channel, value)
-        if first_seen == bridge.everything and parts.bank.is_searching:
-            parts.begin_in_model()
+        guide = parts.tracker.guide
+        if first_seen == bridge.everything and guide and guide.is_searching:
+            guide.guess(parts.embedding.newest)
         bridge.push(values)
         return True
 

@@ -23,10 +23,16 @@ class Interval:
         self._error = zeros(plan.channels)
         self._factor = zeros(plan.channels) + 2.3
         self._miss_rate = zeros(plan.channels) + _MISS_RATE
-        self._gain = min(0.25, plan.lesson_period / (_ERROR_SECONDS * plan.pace))
+        # Where lessons come thick and fast, half of them do.
+        self._every = 2 if plan.stride > 1 and plan.lesson_period == plan.cycle else 1
+        self._turn = 0
+        self._gain = min(0.25, self._every * plan.lesson_period / (_ERROR_SECONDS * plan.pace))
         self._count = 0
 
     def learn(self, lessons: Lessons) -> None:
+        self._turn = (self._turn + 1) % self._every
+        if self._turn:
+            return
         lesson = lessons.lesson
         error = lesson.forecast - lesson.level
         error -= lesson.experts[-1]

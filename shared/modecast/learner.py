@@ -73,23 +73,23 @@ class Learner:
             trust = trust_of(bridge.patchy, parts.plan.channels)
             signature.measure(self._ring, trust)
             parts.scale.follow_variance(signature.mean, signature.variance, trust)
-            self._deciding = signature.is_whole or (signature.is_usable and parts.bank.is_searching)
+            self._deciding = parts.tracker.wants_window()
 
     def _compare(self, parts: Parts) -> None:
         if self._deciding:
-            trust = trust_of(parts.bridge.patchy, parts.plan.channels)
-            # Names were learnt under a model's own measure of what is alike, so that stays.
-            if not parts.bank.namer:
-                parts.signature.follow_overall(trust)
-            parts.bank.compare(trust)
+            parts.tracker.compare(trust_of(parts.bridge.patchy, parts.plan.channels))
 
     def _decide(self, parts: Parts) -> None:
         bank, bridge, history = parts.bank, parts.bridge, parts.history
-        if self._deciding and bank.decide():
+        if self._deciding and parts.tracker.decide():
             parts.recall()
             return
         is_sound = not (bridge.patchy | bridge.missing) & ~bridge.absent
-        if bank.is_steady and is_sound and history.spare_rows(bank.rows_held()) >= SPARE_ROWS:
+        if (
+            parts.tracker.is_steady
+            and is_sound
+            and history.spare_rows(bank.rows_held()) >= SPARE_ROWS
+        ):
             weights = bank.response_weights(parts.scale.variance, bridge.patchy)
             bank.absorb_response(history.next_response(parts.live.level, weights))
 
@@ -118,7 +118,7 @@ class Learner:
     def _refit_shared(self, parts: Parts) -> None:
         parts.shared.refit()
         parts.coupled.rescale()
-        if parts.bank.is_steady and parts.bank.stay > 4:
+        if parts.tracker.is_steady and parts.bank.stay > 4:
             parts.bank.absorb_operators(parts.operators)
 
 

@@ -10,6 +10,7 @@ from binascii import crc32
 
 from .arrays import Array, floats, np, store
 from .forecaster import Forecaster
+from .guide import Guide
 from .naming import Namer, feature_count
 from .parts import Parts
 from .plan import RHYTHM_LAGS, TAPS, Plan
@@ -57,8 +58,9 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
     arrays = _pooled_arrays(parts)
     for slot in slots:
         arrays += [bank.signatures[slot], bank.operators[slot], bank.responses[slot]]
-    if bank.namer:
-        arrays += [bank.namer.means, bank.namer.deviations]
+    guide = parts.tracker.guide
+    if guide and guide.namer:
+        arrays += [guide.namer.means, guide.namer.deviations]
     text = json.dumps(header).encode()
     count = sum(array.size for array in arrays)
     head = struct.pack(_PREFIX, _MAGIC, FORMAT_VERSION, len(text), count) + text
@@ -149,8 +151,18 @@ def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
         else:
             file.seek(4 * size, 1)
     _load_regimes(parts, file, header, has_operators)
-    _load_namer(parts, file)
-    parts.start_from_model(has_operators)
+    parts.bank.enter(0)
+    guide = parts.tracker.guide = Guide(parts, _load_namer(parts, file))
+    if guide.is_searching:
+        parts.signature.hold_overall()
+        parts.tracker.is_steady = False
+    if has_operators:
+        # Twice, as each fit gauges the noise by the one before.
+        for operator in (parts.shared, parts.coupled) * 2:
+            operator.gauge_noise()
+            operator.refit()
+        parts.coupled.rescale()
+        parts.combiner.favour_operators()
     file.seek(end)
 
 
@@ -226,15 +238,15 @@ def _load_regimes(parts: Parts, file: "BinaryIO", header: "Header", has_operator
     file.seek(start + len(stored) * regime_bytes)
 
 
-def _load_namer(parts: Parts, file: "BinaryIO") -> None:
-    bank = parts.bank
-    slots = [slot for slot, regime in enumerate(bank.regimes) if regime.name]
-    bank.namer = None
-    if slots:
-        namer = bank.namer = Namer(parts.plan, parts.signature, parts.history.ring, slots)
-        _read_into(file, namer.means)
-        _read_into(file, namer.deviations)
-        store(namer.deviations, np.maximum(namer.deviations, 1e-12))
+def _load_namer(parts: Parts, file: "BinaryIO") -> "Namer | None":
+    slots = [slot for slot, regime in enumerate(parts.bank.regimes) if regime.name]
+    if not slots:
+        return None
+    namer = Namer(parts.plan, parts.signature, parts.history.ring, slots)
+    _read_into(file, namer.means)
+    _read_into(file, namer.deviations)
+    store(namer.deviations, np.maximum(namer.deviations, 1e-12))
+    return namer
 
 
 def _retime(response: Array, header: "Header", target: Array, plan: Plan) -> bool:

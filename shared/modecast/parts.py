@@ -1,7 +1,7 @@
 """A forecaster's state: every part, built once and wired to the others."""
 
 from .analog import Analogs
-from .arrays import clip, np, zeros
+from .arrays import zeros
 from .combiner import Combiner
 from .dmd import CoupledOperator, SharedOperator
 from .embedding import Embedding
@@ -14,6 +14,7 @@ from .plan import TAPS, Plan
 from .regimes import Bank
 from .scale import Scale
 from .signature import Signature
+from .tracker import Tracker
 
 
 class Parts:
@@ -24,6 +25,7 @@ class Parts:
         self.history = History(plan)
         self.signature = Signature(plan)
         self.bank = Bank(plan, self.signature)
+        self.tracker = Tracker(self.bank, self.signature)
         compact()
         live = self.live = Frame(plan, True)
         self.lessons = Lessons(plan, live)
@@ -57,27 +59,3 @@ class Parts:
         self.embedding.fill(channel, value)
         self.history.fill(channel, value)
         self.live.level[channel] = value
-
-    def begin_in_model(self) -> None:
-        """Guess the regime from the very first sample, which is mostly its posture."""
-        bank, sample = self.bank, self.embedding.newest
-        if not bank.guess(sample):
-            return
-        mean, variance = bank.signatures[bank.current][: len(sample)], bank.variance(bank.current)
-        # Where the sample lies far out, it is the better guess.
-        reach = np.sqrt(variance) * 2.0
-        self.scale.expect(clip(mean, sample - reach, sample + reach), variance)
-        self.recall()
-
-    def start_from_model(self, has_operators: bool) -> None:
-        """Put into force what a model has just filled in."""
-        if any(regime.windows for regime in self.bank.regimes):
-            self.signature.hold_overall()
-        self.bank.start_search()
-        if has_operators:
-            # Twice, as each fit gauges the noise by the one before.
-            for operator in (self.shared, self.coupled) * 2:
-                operator.gauge_noise()
-                operator.refit()
-            self.coupled.rescale()
-            self.combiner.favour_operators()

@@ -29,7 +29,7 @@ _SIZES: "tuple[tuple[int, int], ...]" = (
 )  # fmt: skip
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
-_FIXED_OVERHEAD = 13_500
+_FIXED_OVERHEAD = 14_000
 _REGIME_OVERHEAD = 100
 
 

@@ -20,7 +20,9 @@ class Ring:
         self._position = slack - 1
         self._slack = slack
         self.rows = self._windows[-1]
-        self.filled = 0
+        self._length = length
+        # As of the last block move.
+        self._pushed = -slack
 
     def push(self, row: Array) -> None:
         """Append a row, given as a `raw` handle."""
@@ -28,15 +30,16 @@ class Ring:
         if position == self._slack:
             position = 0
             self._head[:] = self._tail
-            self.filled = min(self.filled + self._slack, len(self.rows) + self._slack)
+            if self._pushed < self._length:
+                self._pushed += self._slack
         self._position = position
         self._slots[position][:] = row
         self.rows = self._windows[position]
 
     def latest(self, count: int) -> Array:
         """A view of the last `count` rows, or of as many as have been pushed."""
-        pushed = self.filled - self._slack + self._position + 1
-        return self.rows[-min(count, max(1, pushed), len(self.rows)) :]
+        pushed = self._pushed + self._position + 1
+        return self.rows[-min(count, pushed or 1, self._length) :]
 
     def fill(self, channel: int, value: float) -> None:
         self._store[:, channel] = value

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from modecast import Forecaster
+from modecast.guide import Guide
 from modecast.model import MAX_NAME_BYTES
 from modecast.naming import Namer
 from modecast.plan import Plan
@@ -27,7 +28,7 @@ class _OneMotionBank(Bank):
         self.features: list[np.ndarray] = []
         self._namer = Namer(forecaster.plan, self._signature, forecaster.parts.history.ring, [])
 
-    def decide(self) -> bool:
+    def take_window(self) -> bool:
         self.windows.append(self._signature.latest.copy())
         self.features.append(self._namer.features())
         self.signatures[0] += (self.windows[-1] - self.signatures[0]) / len(self.windows)
@@ -87,7 +88,7 @@ def _fit_namer(target: Forecaster, features: list[np.ndarray]) -> None:
     # Half pooled: a few dozen windows say little about one motion's own variances.
     variances = np.array([windows.var(axis=0) for windows in features])
     namer.deviations[:] = np.sqrt((variances + variances.mean(axis=0)) / 2)
-    parts.bank.namer = namer
+    parts.tracker.guide = Guide(parts, namer)
 
 
 def _check_motions(names: list[str], room: int, seconds: float) -> None:
@@ -147,6 +148,7 @@ def _learn_motion(
     learner = roomy_forecaster(plan.channels, plan.horizon, plan.rate, experts="dmd")
     parts = learner.parts
     learnt = parts.bank = _OneMotionBank(learner)
+    parts.tracker.decide = learnt.take_window  # type: ignore[method-assign]
     parts.signature.overall_mean[:] = target.parts.signature.overall_mean
     parts.signature.overall_variance[:] = target.parts.signature.overall_variance
     parts.signature.hold_overall()

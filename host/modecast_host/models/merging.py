@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from modecast import Forecaster
+from modecast.guide import Guide
 from modecast.model import serves_horizon
 from modecast.naming import Namer
 from modecast.plan import TAPS, Plan
@@ -30,6 +31,12 @@ class _Member:
     @property
     def regime(self) -> Regime:
         return self.source.parts.bank.regimes[self.slot]
+
+    def gaussian(self) -> tuple[np.ndarray, np.ndarray]:
+        guide = self.source.parts.tracker.guide
+        assert guide and guide.namer
+        row = guide.namer.slots.index(self.slot)
+        return guide.namer.means[row], guide.namer.deviations[row]
 
     def row(self, table: str) -> np.ndarray:
         return getattr(self.source.parts.bank, table)[self.slot].astype(float)
@@ -186,9 +193,9 @@ def _pool_namers(target: Forecaster, groups: list[list[_Member]]) -> None:
     parts = target.parts
     namer = Namer(target.plan, parts.signature, parts.history.ring, list(range(len(groups))))
     for slot, group in enumerate(groups):
-        own = [(m.source.parts.bank.namer, m.slot) for m in group if m.regime.name]
-        means = np.array([n.means[n.slots.index(at)] for n, at in own if n], float)
-        deviations = np.array([n.deviations[n.slots.index(at)] for n, at in own if n], float)
+        means, deviations = np.array(
+            [m.gaussian() for m in group if m.regime.name], float
+        ).swapaxes(0, 1)
         namer.means[slot] = means.mean(axis=0)
         namer.deviations[slot] = np.sqrt((deviations**2).mean(axis=0) + means.var(axis=0))
-    parts.bank.namer = namer
+    parts.tracker.guide = Guide(parts, namer)
