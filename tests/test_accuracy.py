@@ -1,50 +1,32 @@
 """The accuracy that the docs state, on recordings that are not in this repository."""
 
+from statistics import fmean, geometric_mean
+
 import numpy as np
 import pytest
 
+from accuracy import IMU_ROWS, PUBLISHED, imu_figures, regime_figures, rmse_as_published
 from support import DATA, load, needs_data, replay, scores
 
 pytestmark = needs_data
 IMU_FILES = sorted(DATA.glob("imu/*"))
-# ModePlait (KDD 2025), table 3: RMSE at 6, 11 and 16 samples ahead.
-PUBLISHED = {
-    "mocap/chicken_dance": (0.353, 0.511, 0.653),
-    "mocap/exercise": (0.309, 0.501, 0.687),
-    "series/google_trends_beer": (0.573, 0.620, 0.646),
-}
-
-
-def geometric_mean(values):
-    return float(np.exp(np.mean(np.log(values))))
-
-
-def imu_scores(seconds, **options):
-    for path in IMU_FILES:
-        values, rate, _ = load(path)
-        values, horizon = values[:12_000], round(rate * seconds)
-        yield scores(values, replay(values, horizon, rate, **options), horizon, rate)
 
 
 def shares_of_published(name):
-    values = load(DATA / f"{name}.csv")[0]
-    start = len(values) // 3
-    for horizon, published in zip((6, 11, 16), PUBLISHED[name], strict=True):
-        errors = replay(values, horizon, 1).forecast[start - horizon : -horizon] - values[start:]
-        yield np.sqrt(np.mean((errors / values.std(axis=0)) ** 2)) / published
+    return np.divide(rmse_as_published(DATA, name)["modecast"], PUBLISHED[name]["ModePlait"])
 
 
-@pytest.mark.parametrize(("seconds", "limit"), [(0.1, 0.66), (0.5, 0.78), (1, 0.85)])
-def test_imu_score_and_coverage(seconds, limit):
-    results = list(imu_scores(seconds))
-    assert geometric_mean([result.score for result in results]) <= limit
-    assert max(result.score for result in results) <= 1.01
-    assert all(0.87 <= result.coverage <= 0.93 for result in results)
+@pytest.mark.parametrize(("horizon", "limit"), [("0.1s", 0.66), ("0.5s", 0.78), ("1s", 0.85)])
+def test_imu_score_and_coverage(horizon, limit):
+    files = imu_figures(DATA, horizon)
+    assert geometric_mean(file["score"] for file in files) <= limit
+    assert max(file["score"] for file in files) <= 1.01
+    assert all(0.87 <= file["coverage"] <= 0.93 for file in files)
 
 
-@pytest.mark.parametrize(("seconds", "limit"), [(0.1, 0.78), (0.5, 0.83), (1, 0.90)])
-def test_imu_score_of_dmd_alone(seconds, limit):
-    assert geometric_mean([result.score for result in imu_scores(seconds, experts="dmd")]) <= limit
+@pytest.mark.parametrize(("horizon", "limit"), [("0.1s", 0.78), ("0.5s", 0.83), ("1s", 0.90)])
+def test_imu_score_of_dmd_alone(horizon, limit):
+    assert geometric_mean(file["score"] for file in imu_figures(DATA, horizon, "dmd")) <= limit
 
 
 def test_motion_capture_against_published():
@@ -58,30 +40,15 @@ def test_google_trends_against_published():
 
 
 def test_regimes_follow_activity_labels():
-    from sklearn.metrics import adjusted_mutual_info_score
-
-    agreement = []
-    for name in (
-        "fan_speeds",
-        "wrist_exercises_s01",
-        "wrist_activities_p09",
-        "wrist_activities_p10",
-    ):
-        values, rate, labels = load(DATA / f"imu/{name}.csv.gz")
-        regime = replay(values, round(rate / 2), rate).regime
-        rows = np.arange(len(labels))
-        began = np.maximum.accumulate(np.where(labels != np.roll(labels, 1), rows, 0))
-        kept = (labels != "") & (np.char.find(labels, "_to_") < 0) & (rows - began >= 2 * rate)
-        agreement.append(adjusted_mutual_info_score(labels[kept], regime[kept]))
-        changes = np.count_nonzero(labels[kept][1:] != labels[kept][:-1])
-        assert np.count_nonzero(np.diff(regime)) <= 3 * changes
-    assert np.mean(agreement) >= 0.78
+    files = regime_figures(DATA, "0.5s")
+    assert fmean(file["agreement"] for file in files) >= 0.78
+    assert all(file["regime_switches"] <= 3 * file["label_changes"] for file in files)
 
 
 @pytest.mark.parametrize("path", IMU_FILES, ids=lambda path: path.name)
 def test_micropython_matches_numpy(path):
     values, rate, _ = load(path)
-    values, horizon = values[:12_000], round(rate / 2)
+    values, horizon = values[:IMU_ROWS], round(rate / 2)
     here, there = (replay(values, horizon, rate, runtime) for runtime in ("numpy", "micropython"))
     expected = scores(values, here, horizon, rate).score
     assert scores(values, there, horizon, rate).score == pytest.approx(expected, rel=0.01)

@@ -88,14 +88,15 @@ class Rls:
 
 
 class TextbookDmd:
-    """Streaming Hankel DMD of 32 rows, truncated afresh on every sample and rolled forward."""
+    """Streaming Hankel DMD of 32 rows, truncated afresh on every `period`th sample."""
 
     ROWS = 32
     _RANK = 8
     _KEEP = 0.998
 
-    def __init__(self, channels: int, horizon: int, rate: float) -> None:
+    def __init__(self, channels: int, horizon: int, rate: float, period: int = 1) -> None:
         self._horizon = horizon
+        self._period, self._phase = period, 0
         self._scale = _Standardiser(channels, rate)
         self._history = _History(self.ROWS + 1, channels)
         self._columns, self._transposed = self._history.rows, self._history.rows.T
@@ -103,11 +104,19 @@ class TextbookDmd:
         self._moments = zeros(self.ROWS + 1, self.ROWS + 1)
         self._gram, self._cross = self._moments[:-1, :-1], self._moments[1:, :-1]
         self._state = self._history.rows[1:]
+        self._filter = zeros(self.ROWS)
 
     def update(self, sample: Array) -> Array:
         self._history.push(self._scale.take(sample))
         self._moments *= self._KEEP
         self._moments += dot(self._columns, self._transposed)
+        if not self._phase:
+            self._filter = self._rolled_forward()
+        self._phase = (self._phase + 1) % self._period
+        return self._scale.restore(dot(self._filter, self._state))
+
+    def _rolled_forward(self) -> Array:
+        """The weights on the state that give its last row, `horizon` steps on."""
         size = float(np.trace(self._gram)) + 1e-6
         energies, vectors = _symmetric_eig(self._gram * (1 / size))
         leading = np.argsort(energies, axis=0).tolist()[-self._RANK :]
@@ -119,7 +128,7 @@ class TextbookDmd:
             row = dot(row, operator)
             # A growing mode is held to the size of a forecast from unit taps.
             row *= 1 / max(1.0, float(dot(row, row)) ** 0.5)
-        return self._scale.restore(dot(dot(basis, row), self._state))
+        return dot(basis, row)
 
 
 def _symmetric_eig(matrix: Array) -> "tuple[Array, Array]":

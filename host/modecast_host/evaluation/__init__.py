@@ -1,0 +1,1 @@
+"""How well a recording is forecast, beside what one would use instead."""

@@ -1,0 +1,1 @@
+"""One self-contained HTML page on how a recording is forecast."""
