@@ -151,7 +151,7 @@ def test_a_stuck_sensor_is_flagged_until_it_moves(tmp_path):
     with bench(tmp_path) as (board, repl):
         board.stick_sensor()
         assert not repl.eval("take(40) and sensor.stuck")
-        assert repl.eval("take(20) and sensor.stuck")
+        assert repl.eval("take(30) and sensor.stuck")
         board.stick_sensor(False)
         assert not repl.eval("take(40) and sensor.stuck")
 

@@ -32,9 +32,14 @@ class FifoSensor(Source):
         self._i2c = i2c
         self._address = address
         self._frame = 2 * channels
-        self._format = self._BYTE_ORDER + "h" * channels
-        self._frames = memoryview(bytearray(BURST * self._frame))
-        self._at = self._end = 0
+        self._frames = data = memoryview(bytearray(BURST * self._frame))
+        self._bursts = [data[: frames * self._frame] for frames in range(BURST + 1)]
+        self._ready: list[Reading] = []  # newest first
+        layout = self._BYTE_ORDER + "h" * channels
+        scales = self._ACCEL_SCALE, self._GYRO_SCALE
+        self._decoding: Any = (
+            (layout, data, self._frame, self._GYRO_FIRST) + scales + (self._ready,)
+        )
         self._backlog = 0  # frames left in the chip at the time `_heard`
         self._was_empty = False
         self._awake = True
@@ -52,29 +57,11 @@ class FifoSensor(Source):
         self._heard = ticks_ms()
 
     def read(self) -> "Reading":
-        if self._at == self._end:
-            lost = self._refill()
-            if self._at == self._end:
-                return lost or None
-        counts = unpack_from(self._format, self._frames, self._at)
-        self._at += self._frame
-        accel = self._ACCEL_SCALE
-        if len(counts) == 3:
-            ax, ay, az = counts
-            self._watch(counts)
-            return ax * accel, ay * accel, az * accel
-        if self._GYRO_FIRST:
-            gx, gy, gz, ax, ay, az = counts
-        else:
-            ax, ay, az, gx, gy, gz = counts
-        self._watch((ax, ay, az))
-        gyro = self._GYRO_SCALE
-        return ax * accel, ay * accel, az * accel, gx * gyro, gy * gyro, gz * gyro
-
-    def _refill(self) -> int:
-        """Fetch a burst, or return how many samples were lost."""
+        ready = self._ready
+        if ready:
+            return ready.pop()
         if self._outage:
-            return self._repair(self._outage)
+            return self._repair(self._outage) or None
         now = ticks_ms()
         try:
             frames = self._fetch()
@@ -83,21 +70,45 @@ class FifoSensor(Source):
             self.errors += 1
             return self._give_up(awake=True)
         if frames > 0:
-            self._at, self._end = 0, frames * self._frame
-            self._heard, self._was_empty = now, False
-        elif frames == OVERFLOWED:
+            self._heard = now
+            self._was_empty = False
+            self._decode(frames)
+            return ready.pop()
+        if frames == OVERFLOWED:
             self.overflows += 1
             return self._give_up(awake=True)
-        elif frames == SLIPPED:
+        if frames == SLIPPED:
             self.errors += 1
             return 1
-        elif self._was_empty and ticks_diff(now, self._heard) >= _SILENCE_MS:
+        if self._was_empty and ticks_diff(now, self._heard) >= _SILENCE_MS:
             # A chip that lost power for a moment still answers, but is asleep.
             self.errors += 1
             return self._give_up(awake=False)
-        else:
-            self._was_empty = True
-        return 0
+        self._was_empty = True
+        return None
+
+    def _decode(self, frames: int) -> None:
+        # A whole burst at once, on locals: an attribute costs about as much as a float.
+        layout, data, size, gyro_first, accel, gyro, ready = self._decoding
+        newest = None
+        steady = True
+        at = frames * size
+        while at:
+            at -= size
+            if size == 6:
+                ax, ay, az = unpack_from(layout, data, at)
+                ready.append((accel * ax, accel * ay, accel * az))
+            else:
+                if gyro_first:
+                    gx, gy, gz, ax, ay, az = unpack_from(layout, data, at)
+                else:
+                    ax, ay, az, gx, gy, gz = unpack_from(layout, data, at)
+                ready.append((accel * ax, accel * ay, accel * az, gyro * gx, gyro * gy, gyro * gz))
+            if steady:
+                mark = ax ^ ay << 7 ^ az << 14  # a small int, which changes with any low bit
+                steady = newest is None or mark == newest
+                newest = mark
+        self._watch(newest if steady else None, frames)
 
     def _give_up(self, awake: bool) -> int:
         """Write off what is in the FIFO, and count lost samples until it runs again."""
@@ -126,11 +137,9 @@ class FifoSensor(Source):
 
     def _read_burst(self, register: int, waiting: int) -> int:
         """Read up to a burst of the waiting frames, and return how many."""
-        frames = min(waiting, BURST)
-        if frames:
-            self._i2c.readfrom_mem_into(
-                self._address, register, self._frames[: frames * self._frame]
-            )
+        frames = BURST if waiting > BURST else waiting
+        self._i2c.readfrom_mem_into(self._address, register, self._bursts[frames])
+        self._backlog = waiting - frames
         return frames
 
     def _reset(self) -> None:

@@ -35,10 +35,10 @@ class Lsm6ds3(Lsm6ds):
         if status[1] & _OVERRUN:  # first, as the count of a full FIFO wraps to 0
             return OVERFLOWED
         waiting = 2 * ((status[1] & self._count_mask) << 8 | status[0]) // self._frame
+        if not waiting:
+            return 0
         place = 2 * status[2] % self._frame  # of the next byte, in its frame
-        if waiting and place:
+        if place:
             self._i2c.readfrom_mem(self._address, _FIFO_DATA, self._frame - place)
             return SLIPPED
-        frames = self._read_burst(_FIFO_DATA, waiting)
-        self._backlog = waiting - frames
-        return frames
+        return self._read_burst(_FIFO_DATA, waiting)

@@ -26,6 +26,7 @@ _FIFO_DATA = const(0x74)
 _OVERFLOW = const(0x10)
 _WIDEST_RANGE = const(0x18)
 _MPU_6050 = const(0x68)
+_HALF_OF_SMALLEST_FIFO = const(256)
 
 # None marks a clone.
 CHIPS = {
@@ -84,14 +85,20 @@ class Mpu(FifoSensor):
         count = self._count
         self._i2c.readfrom_mem_into(self._address, _FIFO_COUNT, count)
         size = (count[0] & 0x1F) << 8 | count[1]
-        waiting = size // self._frame
-        frames = self._read_burst(_FIFO_DATA, waiting)
+        if size < self._frame:
+            return 0
+        if size > _HALF_OF_SMALLEST_FIFO:
+            return self._fetch_near_the_brim(size)
+        return self._read_burst(_FIFO_DATA, size // self._frame)
+
+    def _fetch_near_the_brim(self, size: int) -> int:
+        backlog = self._backlog
+        frames = self._read_burst(_FIFO_DATA, size // self._frame)
         # An overflow shifts the axes. The flag is read last, so that it also covers one during
         # the burst; the count covers a clone that lacks the flag.
-        is_full = size == 1024 or (size == 512 and not self._is_6050)
-        if frames and (is_full or self._overflowed()):
+        if self._overflowed() or size == 1024 or (size == 512 and not self._is_6050):
+            self._backlog = backlog
             return OVERFLOWED
-        self._backlog = waiting - frames
         return frames
 
     def _overflowed(self) -> int:

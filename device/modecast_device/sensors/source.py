@@ -28,7 +28,7 @@ class Source:
         self.overflows = 0
         self.errors = 0
         self.stuck = False
-        self._last: Sequence[float] = ()
+        self._last: object = None
         self._repeats = 0
         self._stuck_after = max(25, int(rate))
 
@@ -36,11 +36,12 @@ class Source:
         """The next sample; or how many samples were lost here; or None if nothing is waiting."""
         raise NotImplementedError
 
-    def _watch(self, acceleration: "Sequence[float]") -> None:
+    def _watch(self, acceleration: object, samples: int = 1) -> None:
+        """`acceleration` stands for what all these samples read, and is None if they differ."""
         # A live accelerometer's noise is several counts, even at rest. A gyroscope's can be
         # under one, so it is not judged.
-        if acceleration == self._last:
-            self._repeats += 1
+        if acceleration is not None and acceleration == self._last:
+            self._repeats += samples
             self.stuck = self._repeats >= self._stuck_after
         else:
             self._last = acceleration
