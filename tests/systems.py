@@ -53,3 +53,11 @@ def gap_scores(values, cut, filled, low, high):
         np.linalg.norm(((guess - values) / values.std(axis=0))[gaps]) for guess in (filled, lines)
     )
     return error / linear, ((low <= values) & (values <= high))[gaps].mean()
+
+
+def write_csv(path, names, values):
+    rows = (
+        ",".join("" if np.isnan(cell) else repr(cell) for cell in row) for row in values.tolist()
+    )
+    path.write_text("\n".join([",".join(names), *rows]) + "\n")
+    return path

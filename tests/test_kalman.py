@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from statsmodels.tsa.statespace.kalman_filter import KalmanFilter
 
 from modecast import kalman
 
@@ -22,3 +23,36 @@ def test_filtering_equals_conditioning_the_joint_gaussian():
     assert mean == pytest.approx(gain @ list(observed.values()))
     expected = joint[np.ix_(state, state)] - gain @ joint[np.ix_(seen, state)]
     assert covariance == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_filter_agrees_with_statsmodels_across_missing_values(seed):
+    random, size = np.random.default_rng(seed), 1 + seed % 4
+    transition = random.normal(size=(size, size))
+    transition *= 0.98 / np.abs(np.linalg.eigvals(transition)).max()
+    root = random.normal(size=(size, size))
+    shocks, noise = root @ root.T, random.uniform(0.01, 2)
+    observed = np.where(random.random(200) < 0.3, np.nan, random.normal(0, 3, 200))
+    observed[50:80] = np.nan
+    mean, covariance = random.normal(size=size), np.eye(size)
+
+    reference = KalmanFilter(
+        1,
+        size,
+        design=np.eye(1, size),
+        obs_cov=[[noise]],
+        transition=transition,
+        selection=np.eye(size),
+        state_cov=shocks,
+    )
+    reference.bind(observed)
+    reference.initialize_known(mean.copy(), covariance.copy())
+    expected = reference.filter()
+
+    for row, value in enumerate(observed):
+        if not np.isnan(value):
+            kalman.correct(mean, covariance, value, noise)
+        assert mean == pytest.approx(expected.filtered_state[:, row], abs=1e-8)
+        assert covariance == pytest.approx(expected.filtered_state_cov[..., row], abs=1e-8)
+        mean = transition @ mean
+        kalman.predict(covariance, transition, shocks)

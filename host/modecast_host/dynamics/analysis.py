@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import ModecastError
 from ..tables import as_table
 from . import predictability
-from .crossmap import Cause, Effect, Link
+from .crossmap import Cause, Effect, Link, unless_echo
 from .embedding import complete_rows, embed, shifted, thinned, time_scales
 from .neighbours import TooFewPointsError, find_neighbours
 from .predictability import MAX_DIMENSION, THETAS, Channel, Nonlinearity, Reach
@@ -24,6 +24,7 @@ _FURTHEST_SECONDS = 4
 _FURTHEST_LAGS = 20
 _JOINT_COORDINATES = 12
 _SAME_SIGNAL = 0.98
+_LISTED_COEFFICIENTS = 50
 _TREND_SHARE = 0.6
 
 
@@ -39,6 +40,8 @@ class Findings:
 
     def summary(self) -> dict[str, Any]:
         reach, test = self.reach, self.nonlinearity
+        assert test.best.coefficients is not None
+        listed = thinned(complete_rows(test.best.coefficients), _LISTED_COEFFICIENTS)
         return {
             "embedding_dimension": self.dimension,
             "lag": self.channel.lag,
@@ -54,11 +57,12 @@ class Findings:
             "skill_by_horizon": _keyed(reach.horizons, reach.skill),
             "error_over_naive_by_horizon": _keyed(reach.horizons, reach.error_over_naive),
             "skill_by_theta": _keyed(THETAS, test.skill),
+            "coefficients": _keyed(test.best.rows[listed], test.best.coefficients[listed].tolist()),
         }
 
 
-def _keyed(keys: Any, values: Any) -> dict[str, float]:
-    return {f"{key:g}": value for key, value in zip(keys, values, strict=False)}
+def _keyed(keys: Any, values: Any) -> dict[str, Any]:
+    return {f"{key:.10g}": value for key, value in zip(keys, values, strict=False)}
 
 
 @dataclass(frozen=True)
@@ -194,7 +198,7 @@ def _links(
             # One coordinate cannot hold both the channel and a cause of it.
             effect = Effect(findings.channel, max(2, findings.dimension), seed)
             links |= {(key, name): effect.link_from(causes[key]) for key in causes if key != name}
-    return links
+    return {pair: unless_echo(link, links.get(pair[::-1])) for pair, link in links.items()}
 
 
 def _compare_embeddings(found: dict[str, Findings]) -> dict[str, dict[str, float]]:

@@ -1,6 +1,6 @@
 """Convergent cross mapping: a cause leaves its trace in the history of its effect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,15 +22,20 @@ _SURROGATES = 199
 _MIN_SKILL = 0.1
 _CONVERGENCE_P = 0.05
 _SURROGATE_P = 0.01
+_CLEAR_FADE = 0.1
 
 
 @dataclass(frozen=True)
 class Link:
-    """The evidence that one channel drives another. `delay` is in rows."""
+    """The evidence that one channel drives another.
+
+    `delay` is in rows. `fade` is the skill lost in recovering the cause's next row instead.
+    """
 
     library_sizes: list[int]
     skill: list[float]
     delay: int
+    fade: float
     kendall_tau: float
     kendall_p: float
     fisher_z: float
@@ -65,6 +70,16 @@ def cross_map(
     )
 
 
+def unless_echo(link: Link, reverse: Link | None) -> Link:
+    """A delayed copy maps well both ways, but only the original tells the other's next row."""
+    if not (link.causal and reverse and reverse.causal):
+        return link
+    mirrored = link.skill[-1] >= 0.8 * reverse.skill[-1]
+    if mirrored and reverse.fade >= max(_CLEAR_FADE, 5 * link.fade):
+        return replace(link, cause_leads=False, causal=False)
+    return link
+
+
 class Cause:
     """A series, and surrogates of it: its steady rhythm stays, and the rest is moved in time."""
 
@@ -94,6 +109,7 @@ class Effect:
 
     def __init__(self, channel: Channel, dimension: int, seed: int) -> None:
         self._channel = channel
+        self._before = [lags * channel.lag for lags in _BEFORE]
         points = channel.points(dimension)
         usable = complete_rows(points)
         if len(usable) < max(MIN_POINTS, 2 * (dimension + 2)):
@@ -112,8 +128,9 @@ class Effect:
         ]
 
     def link_from(self, cause: Cause) -> Link:
-        by_offset = {lags: self._skill(cause, self._full, lags) for lags in _BEFORE + _AFTER}
-        offset = max(_BEFORE, key=by_offset.__getitem__)
+        offsets = {*self._before, 1, *(lags * self._channel.lag for lags in _AFTER)}
+        by_offset = {steps: self._skill(cause, self._full, steps) for steps in offsets}
+        offset = max(self._before, key=by_offset.__getitem__)
         best = by_offset[offset]
         skill = [
             float(np.mean([self._skill(cause, found, offset) for found in draws]))
@@ -126,12 +143,13 @@ class Effect:
         z = float((last - first) * np.sqrt((len(self._full.rows) - 3) / 2))
         fisher_p = float(stats.norm.sf(z))
         converges = bool(max(kendall_p, fisher_p) <= _CONVERGENCE_P and best >= _MIN_SKILL)
-        leads = best >= max(by_offset.values())
+        leads = all(best >= by_offset[lags * self._channel.lag] for lags in _AFTER)
         p = self._surrogate_p(cause, best) if converges and leads else None
         return Link(
             library_sizes=self._sizes,
             skill=skill,
-            delay=-offset * self._channel.lag,
+            delay=-offset,
+            fade=best - by_offset[1],
             kendall_tau=float(tau),
             kendall_p=float(kendall_p),
             fisher_z=z,
@@ -142,21 +160,21 @@ class Effect:
             causal=p is not None and p <= _SURROGATE_P,
         )
 
-    def _moved(self, found: Neighbours, lags: int) -> tuple[np.ndarray, np.ndarray]:
+    def _moved(self, found: Neighbours, steps: int) -> tuple[np.ndarray, np.ndarray]:
         channel = self._channel
-        how = lags * channel.lag, len(channel.series), channel.segments
+        how = steps, len(channel.series), channel.segments
         return moved(found.nearest, *how), moved(found.rows, *how)
 
-    def _skill(self, cause: Cause, found: Neighbours, lags: int) -> float:
-        nearest, rows = self._moved(found, lags)
+    def _skill(self, cause: Cause, found: Neighbours, steps: int) -> float:
+        nearest, rows = self._moved(found, steps)
         recovered = found.average(take(cause.series, nearest))
         return float(correlation(recovered, take(cause.series, rows)))
 
     def _surrogate_p(self, cause: Cause, skill: float) -> float:
         """The surrogates choose their best offset too, as the real series did."""
         skills = []
-        for lags in _BEFORE:
-            nearest, rows = self._moved(self._full, lags)
+        for steps in self._before:
+            nearest, rows = self._moved(self._full, steps)
             recovered = self._full.average(cause.surrogates(nearest))
             skills.append(correlation(recovered, cause.surrogates(rows)))
         rivals = np.max(skills, axis=0)

@@ -51,6 +51,8 @@ def fit(series: np.ndarray, choices: Choices | None = None) -> Model:
         raise ModecastError(f"there are {len(known)} values; a model takes at least {MIN_VALUES}")
     if choices.log and known.min() <= 0:
         raise ModecastError(f"the log scale needs values above 0, and one is {known.min():g}")
+    if choices.period and choices.period > len(series) / 1.5:
+        raise ModecastError(f"{len(series)} rows are too few for a period of {choices.period:g}")
     if choices.variances:
         if choices.period or choices.ar:
             raise ModecastError("fixed variances are for a model of trend and noise alone")

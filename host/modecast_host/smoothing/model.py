@@ -19,8 +19,10 @@ _TRENDS = {1: [[1.0]], 2: [[2.0, -1.0]]}
 _HARMONICS = 6
 # The prior variance of what nothing is known about, over the model's largest variance.
 _UNKNOWN = 1e7
+_ROUGHLY_KNOWN = 1e3
 # Long series go by in blocks, each smoothed with a look ahead, so that memory stays fixed.
 _BLOCK = 5000
+_HEAD = 300
 _LOOK_AHEAD = 1000
 _MAX_LOOK_AHEAD = 10_000
 
@@ -124,7 +126,8 @@ class Model:
             ar = ar - residue * hidden / noise
             precision = (noise - variance) / noise**2
             total = hidden + noise
-            variance = np.where(seen, total - total**2 * precision, variance)
+            rest = total - total**2 * precision
+            variance = np.where(seen, np.where(rest > 0, np.minimum(rest, total), total), variance)
         estimate = self._estimate(trend + seasonal + ar, variance + noise * ~seen)
         sums = [self._outward(trend), self._outward(trend + seasonal), estimate.value]
         steps = np.diff([*sums, np.where(seen, series, estimate.value)], axis=0, prepend=0)
@@ -203,6 +206,14 @@ class Model:
         if initial is not None:
             state = np.asarray(initial[0]) / self._unit, np.asarray(initial[1]) / self._unit**2
         seen = np.isfinite(observed).cumsum()
+        if smooth and initial is None:
+            # So wide a prior drowns the first smoothed variances in rounding error. It is used
+            # only to find where to centre a narrower one.
+            head = observed[: min(np.searchsorted(seen, _HEAD) + 1, _BLOCK)]
+            centre = system.bind(head, state).smooth().smoothed_state[: self.unknowns, 0]
+            if np.isfinite(head).sum() > self.unknowns:
+                state[0][: self.unknowns] = centre
+                state[1][: self.unknowns] *= _ROUGHLY_KNOWN / _UNKNOWN
         for start in range(0, len(observed), _BLOCK):
             stop = min(start + _BLOCK, len(observed))
             if smooth:
