@@ -52,6 +52,11 @@ SPELLINGS = {
     "space after commas": PLAIN.replace(",", ", "),
     "semicolons and decimal commas": european(PLAIN),
     "tabs and decimal commas": european(PLAIN).replace(";", "\t"),
+    "spaces and decimal commas": european(PLAIN).replace(";", " "),
+    "semicolons in a note": PLAIN.replace("\n", ",a;b\n"),
+    "commas in a note": european(PLAIN).replace("\n", ";so, it's\n"),
+    "a semicolon ends each row": "t,ax,ay,az\n" + BODY.replace("\n", ";\n"),
+    "single quotes": quoted(PLAIN).replace('"', "'"),
     "quoted": quoted(PLAIN),
     "quoted decimal commas": quoted(PLAIN, ","),
     "typographic minus": PLAIN.replace("-", "−"),
@@ -129,6 +134,12 @@ def test_files_without_a_header(opened):
         assert np.array_equal(opened(text).read().values, VALUES)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "cp1252"])
+def test_names_keep_their_letters(encoding, opened):
+    recording = opened(timed("t (µs)", 20_000 * STEPS).replace("ax", "é (m/s²)").encode(encoding))
+    assert (recording.rate, recording.channels, recording.warnings) == (50, ["é (m/s²)"], [])
+
+
 def test_one_column(opened):
     assert opened('x\n1.5\n\n""\n-2\n').read().values[:, 0] == pytest.approx(
         [1.5, np.nan, -2], nan_ok=True
@@ -180,6 +191,34 @@ def test_options_choose_columns(opened):
         opened(text, columns="speed")
 
 
+@pytest.mark.parametrize(
+    ("header", "count"),
+    [
+        ("AccX,AccY,AccZ,AsX,AsY,AsZ,AngleX,AngleY,AngleZ", 6),
+        ("gFx,gFy,gFz,wx,wy,wz,Bx,By,Bz", 6),
+        ("acc_x,acc_y,acc_z,gyr_x,gyr_y,gyr_z,acc_covariance0,temp,vel_x", 6),
+        ("accel_x,accel_y,accel_z,mx,my,mz,quat_x,humidity,index", 3),
+        ("a,b,c,d,e,f,g,h,temperature", 9),
+    ],
+)
+def test_motion_channels_are_preferred(header, count, opened):
+    rows = (",".join(map(str, row)) for row in np.tile(VALUES, 3))
+    assert opened("\n".join([header, *rows, ""])).channels == header.split(",")[:count]
+
+
+def test_a_duration_is_a_channel(opened):
+    assert opened(timed("stride time", 1 + VALUES[:, 0] / 99)).channels == ["stride time", "ax"]
+
+
+def test_what_may_be_misread_is_reported(opened):
+    in_turns = [f"{row // 2 / 50},{('left', 'right')[row % 2]}" for row in range(99)]
+    assert "take turns by 'foot'" in opened(timed("t,foot", in_turns)).warnings[0]
+    prefixed = "".join(
+        f"12:00:00.{row:03} -> {x},{y},{z}\n" for row, (x, y, z) in enumerate(VALUES)
+    )
+    assert "leaving out 'column1'" in opened(prefixed).warnings[0]
+
+
 STEPS = np.arange(400)
 START = datetime(2024, 1, 31, 23, 59, 57)
 MOMENTS = [START + timedelta(milliseconds=20 * step) for step in range(400)]
@@ -202,6 +241,8 @@ CLOCKS = {
     "past midnight": ("time", [f"{moment:%H:%M:%S.%f}" for moment in MOMENTS]),
     "minutes and seconds": ("time", [f"{moment:%M:%S.%f}" for moment in MOMENTS]),
     "date apart": ("date,time", [f"{moment:%Y-%m-%d,%H:%M:%S.%f}" for moment in MOMENTS]),
+    "known by its unit": ("since boot (ms)", 500 + 20 * STEPS),
+    "known by its size": ("epoc", 1_700_000_000_000 + 20 * STEPS),
     "several": ("date,epoch (ms)", [f"2024-01-31,{1_700_000_000_000 + 20 * i}" for i in STEPS]),
 }
 
@@ -230,6 +271,11 @@ def test_dates_that_read_both_ways(opened):
     assert 1 / recording.rate / 86400 == pytest.approx(30.4, abs=0.1)
     assert "day first" in recording.warnings[0]
     assert recording.read(stamps=True).stamps == months
+
+
+def test_dates_as_eight_digits(opened):
+    days = [f"{START + timedelta(days=day):%Y%m%d}" for day in range(99)]
+    assert np.diff(opened(timed("date", days)).read().t).tolist() == [86_400] * 98
 
 
 def test_a_spreadsheets_day_numbers(opened):

@@ -16,18 +16,9 @@ from mcap.writer import MCAP0_MAGIC, Writer
 
 from .csv_text import band_names, bands, number_lines, text_cell
 from .errors import ModecastError
-
-LOG_VERSION = 1
-# The name of a CSV log's last column, and of an MCAP log's metadata record.
-LOG_MARK = "modecast_log"
-SAMPLE_TOPIC = "/modecast/sample"
-GAP_TOPIC = "/modecast/gap"
+from .log_format import GAP_TOPIC, LOG_MARK, LOG_VERSION, SAMPLE_TOPIC, log_time
 
 Values = Sequence[float] | np.ndarray
-
-
-def log_time(index: int, rate: float) -> float:
-    return round(index / rate, 7)
 
 
 class LogWriter(ABC):

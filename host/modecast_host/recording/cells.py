@@ -33,7 +33,13 @@ def number(cell: str, mark: str = ".") -> float:
     """`mark` is the decimal mark, which settles whether 1,234 is about one or about a thousand."""
     if is_missing(cell):
         return math.nan
-    text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").replace("–", "-")
+    text = (
+        unicodedata.normalize("NFKC", cell)
+        .strip()
+        .removesuffix(";")
+        .replace("−", "-")
+        .replace("–", "-")
+    )
     text = _SPACED_THOUSANDS.sub("", text)
     if match := _BACK_MINUS.fullmatch(text):
         text = "-" + (match[1] or match[2])

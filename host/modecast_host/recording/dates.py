@@ -12,9 +12,10 @@ from dateutil import parser
 from .table import CellError
 
 DAY = 86_400
+COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[012])[0-3]\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
-    rf"\d{{4}}[-/]\d\d?|\d\d?/\d{{4}}|\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{8}}(?=[T_ ]\d\d:)"
+    rf"\d{{4}}[-/]\d\d?|\d\d?/\d{{4}}|\d{{4}}[-/.]\d\d?[-/.]\d\d?|{COMPACT_DATE}"
     rf"|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}"
     rf"|(?:[a-z]{{3,9}},? )?(?:(?:\d\d?[- ])?{_MONTH}|{_MONTH} \d\d?),?[- ](?:\d\d){{1,2}}"
 )

@@ -13,7 +13,7 @@ from typing import Any
 import charset_normalizer
 
 from . import cells
-from .dates import is_date
+from .dates import COMPACT_DATE, is_date
 from .names import is_unit
 from .source import Source
 from .table import HEAD_ROWS, Column
@@ -22,7 +22,7 @@ MAX_COLUMNS = 1000
 HEAD_BYTES = 1 << 20
 _DELIMITERS = [",", ";", "\t", "|", " "]
 # Left to choose among all code pages, a table of digits with one µ in it comes out as any of them.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp932", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _ENCODING_BYTES = 1 << 16
 _SAMPLE_ROWS = 40
 _SAMPLE_CHARACTERS = 2000
@@ -33,6 +33,7 @@ _BINARY_KINDS = {
     b"\x89HDF": "an HDF5 file",
     b"\x93NUMPY": "a numpy file",
 }
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1f]")
 _RULE = re.compile(r"[-=: ]*[-=][-=: ]*")
 _REMARK = re.compile(r"\s*(#(?![\w/]+[!?]?(?:[,;\t]|\s*$))|//|%|```)")
 
@@ -116,9 +117,11 @@ def _encoding(source: Source, head: bytes) -> str:
     sample = head[:_ENCODING_BYTES]
     if len(head) > len(sample) and b"\0" not in sample:
         sample = sample[: sample.rfind(b"\n") + 1] or sample
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    text = "\0" if match is None else str(match).rstrip("\0")
-    if match is None or len(re.findall(r"[\0-\x08\x0e-\x19\x1c-\x1f]", text)) * 50 > len(text):
+    # A table is not prose, so no text is too messy to be one.
+    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=20).best()
+    text = str(match).rstrip("\0")
+    controls, plain = len(_CONTROL.findall(text)), len(text.encode("ascii", "ignore"))
+    if match is None or 50 * controls > len(text) or 3 * plain < len(text):
         raise source.error("it is binary, not CSV text or an MCAP log")
     return "utf-8-sig" if match.encoding in ("ascii", "utf_8") else match.encoding
 
@@ -134,17 +137,32 @@ def _check_size(source: Source, lines: list[str], is_partial: bool) -> None:
 
 
 def _dialect(lines: list[str]) -> tuple[str, str]:
-    from clevercsv import Sniffer  # Slow to import, and an MCAP log does without.
-
+    """The delimiter and the quote."""
     # The later lines are past any preamble, and the very last may be cut off.
     count = min(_SAMPLE_ROWS, max(2, _SAMPLE_CHARACTERS // len(lines[-1])), len(lines) // 2 + 1)
-    sample = lines[-count - (len(lines) > 3) :][:count]
-    # CleverCSV takes the space in a date, or a decimal comma, for the delimiter if it may.
-    marks = [mark for mark in _DELIMITERS if 2 * sum(mark in line for line in sample) > count]
-    marks = [mark for mark in marks if mark not in ", "] or marks[:1] or [","]
-    dialect = Sniffer().sniff("".join(line[:_SAMPLE_CHARACTERS] for line in sample), marks)
-    delimiter = (dialect and dialect.delimiter) or marks[0]
-    return delimiter, "'" if dialect and dialect.quotechar == "'" else '"'
+    sample = [line.strip(" \n") for line in lines[-count - (len(lines) > 3) :][:count]]
+    text, marks = "\n".join(sample), _possible_delimiters(sample)
+    if len(marks) == 1 and "'" not in text:
+        return marks[0], '"'  # With nothing to choose, spare the 0.1 s that the import takes.
+    from clevercsv import Sniffer
+
+    dialect = Sniffer().sniff(text[: 2 * _SAMPLE_CHARACTERS], marks)
+    quote = "'" if dialect and dialect.quotechar == "'" else '"'
+    return (dialect and dialect.delimiter) or marks[0], quote
+
+
+def _possible_delimiters(sample: list[str]) -> list[str]:
+    """CleverCSV would take the space in a date, or a decimal comma, for the delimiter."""
+    marks = [mark for mark in _DELIMITERS if 2 * sum(mark in line for line in sample) > len(sample)]
+    rare = [mark for mark in marks if mark not in ", "]
+    if "," not in marks:
+        return rare or marks or [","]
+    pieces = re.split(f"[{''.join(rare) or ' '}\n]", "\n".join(sample))
+    if rare:
+        with_comma = [piece.strip(' "') for piece in pieces if re.search(r'\d"?,', piece)]
+        return rare if all(map(cells.is_value, with_comma)) else [",", *rare]
+    is_spaced = " " in marks and all(map(cells.is_number, filter(None, pieces)))
+    return [" " if is_spaced and not any(piece.endswith(",") for piece in pieces) else ","]
 
 
 def _is_one_column(lines: list[str]) -> bool:
@@ -253,7 +271,7 @@ def _columns(
         name = cells.unguarded(" ".join(given.split()))
         while not name or name in columns:
             name = f"{name}_{index + 1}" if name else f"column{index + 1}"
-        kind = _kind(samples[index])
+        kind = _kind(name, samples[index])
         columns[name] = Column(name, kind, unit, table[index], marks[index], bool(given))
     return list(columns.values())
 
@@ -274,10 +292,12 @@ def _decimal_marks(source: Source, samples: list[list[str]], delimiter: str) -> 
     return [mark or usual for mark in marks]
 
 
-def _kind(sample: list[str]) -> str:
+def _kind(name: str, sample: list[str]) -> str:
     present = [cell for cell in sample if not cells.is_missing(cell)]
     if not present:
         return "empty"
+    if re.search("date|day", name.lower()) and all(re.fullmatch(COMPACT_DATE, c) for c in present):
+        return "date"
     for kind, test in (("number", cells.is_number), ("date", is_date)):
         if 2 * sum(map(test, present)) >= len(present):
             return kind

@@ -13,8 +13,7 @@ from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from zstandard import ZstdError
 
-from ..logfile import GAP_TOPIC, LOG_MARK, SAMPLE_TOPIC, log_time
-from .chunk import CHUNK_ROWS
+from ..log_format import GAP_TOPIC, LOG_MARK, SAMPLE_TOPIC, log_time
 from .log_facts import log_rate
 from .source import Source, Stream
 from .table import Block, Column, Facts
@@ -22,6 +21,7 @@ from .table import Block, Column, Facts
 _MAX_RECORD_BYTES = 1 << 26
 # A write that stops short leaves up to this much of the old ending behind it.
 _ENDING_BYTES = 50
+_BATCH = 1024
 _SAID = ["regime", "novelty", "regime_name"]
 
 
@@ -48,21 +48,29 @@ class McapTable:
     def blocks(self, numbers: list[int], texts: list[int]) -> Iterator[Block]:
         with self._source.open() as stream:
             messages, first = self._messages(stream), 1
-            while batch := list(islice(messages, CHUNK_ROWS)):
+            while batch := list(islice(messages, _BATCH)):
                 try:
-                    rows = [self._row(orjson.loads(message)) for message in batch]
-                    table = list(zip(*rows, strict=True))
-                    values = np.array([table[index] for index in numbers], dtype=float)
-                except (IndexError, KeyError, TypeError, ValueError):
+                    values, words = self._table(batch, numbers, texts)
+                except (KeyError, TypeError, ValueError):
                     raise self._source.error(f"a message from {first} on is damaged") from None
-                words = [["" if cell is None else str(cell) for cell in table[i]] for i in texts]
-                lines = range(first, first + len(rows))
-                yield Block(values.reshape(-1, len(rows)).T, words, lines, stream.progress())
-                first += len(rows)
+                yield Block(values, words, range(first, first + len(batch)), stream.progress())
+                first += len(batch)
 
-    def _row(self, message: dict[str, Any]) -> list[Any]:
-        t = log_time(message["index"], self._rate)
-        return [t, *message.get("values", self._blank), *map(message.get, _SAID)]
+    def _table(
+        self, batch: list[bytes], numbers: list[int], texts: list[int]
+    ) -> tuple[np.ndarray, list[list[str]]]:
+        messages = orjson.loads(b"[%b]" % b",".join(batch))
+        t = log_time(np.array([message["index"] for message in messages], dtype=float), self._rate)
+        values = np.array([message.get("values", self._blank) for message in messages], dtype=float)
+        table = [t, *values.reshape(len(batch), len(self._blank)).T]
+
+        def column(index: int) -> Any:
+            if index < len(table):
+                return table[index]
+            return [message.get(self.columns[index].name) for message in messages]
+
+        words = [["" if cell is None else str(cell) for cell in column(index)] for index in texts]
+        return np.array([column(index) for index in numbers], dtype=float).T, words
 
     def _messages(self, stream: Stream) -> Iterator[bytes]:
         wanted = set()

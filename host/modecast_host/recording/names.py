@@ -48,6 +48,10 @@ _SENSORS = {
     "accelerometer": _any_of(r"\w*acc(el\w*|s)?[xyz]? a\s?[xyz] [xyz]acc\w* beschleunigung"),
     "gyroscope": _any_of(r"\w*gyr\w* [gw]\s?[xyz] rotation\srate angular\s(vel\w*|rate)"),
 }
+_DERIVED = _any_of(r"accuracy cov\w* bias std sd var\w* norm")
+_OTHER_SENSOR = _any_of(
+    r"mag\w* [mhbq]\s?[xyz] compass quat\w* ori\w* euler angles? grav\w* pos\w* \w{3,}[xyz]"
+)
 _AXIS = re.compile(r"\b([agw]|acc\w*|gyr\w*)?[xyz]\b|\b[xyz](acc|gyr)|\b(ap|ml|v|si|is|pa|\d)\b")
 
 
@@ -73,11 +77,21 @@ def seconds_per_unit(name: str, unit: str = "") -> float | None:
     return _SECONDS[found[0]] if found else None
 
 
+def has_time_unit(name: str, unit: str) -> bool:
+    """`m/s` is not one."""
+    return (words(unit) or words(name).removeprefix(_bare(name)).strip()) in _SECONDS
+
+
 def is_time(name: str) -> bool:
     first, *rest = _bare(name).split() or [""]
     is_short = first in ("t", "ts") and all(word in _SECONDS for word in rest)
     is_unit_alone = first in _SECONDS and not rest and first not in ("s", "h", "min")
     return (is_short or is_unit_alone or bool(_TIME.search(_bare(name)))) and not sensor(name)
+
+
+def is_qualified(name: str) -> bool:
+    """Whether a time's name says what it is the time of."""
+    return any(not is_time(word) and word not in _SECONDS for word in _bare(name).split())
 
 
 def is_counter(name: str) -> bool:
@@ -86,6 +100,10 @@ def is_counter(name: str) -> bool:
 
 def is_label(name: str) -> bool:
     return bool(_LABEL.search(_bare(name)))
+
+
+def is_identifier(name: str) -> bool:
+    return bool(re.search(r"\b(id|sensor|device|node)$", _bare(name)))
 
 
 def is_status(name: str) -> bool:
@@ -98,6 +116,12 @@ def sensor(name: str) -> str | None:
     if text in ("x", "y", "z") or re.fullmatch(r"[xyz] axis", text):
         return "axis"
     for kind, pattern in _SENSORS.items():
-        if pattern.search(text) and "accuracy" not in text and _AXIS.search(text):
+        if pattern.search(text) and _AXIS.search(text) and not _DERIVED.search(text):
             return kind
     return None
+
+
+def may_be_motion(name: str) -> bool:
+    """An axis of something that is not known to be another kind of sensor."""
+    text = _bare(name)
+    return bool(re.search(r"[xyz]$", text)) and not _OTHER_SENSOR.search(text) and len(text) < 24

@@ -11,7 +11,6 @@ import numpy as np
 from . import names
 from .chunk import Chunk, with_gaps
 from .clock import Clock, seconds_per_unit
-from .mcap_table import McapTable
 from .pace import Pace, find_pace, rounded_pace
 from .roles import Roles
 from .source import Source
@@ -52,9 +51,7 @@ class Recording:
         self.path = Path(path)
         self._source = source = Source(self.path)
         self.name, self.warnings = source.name, source.warnings
-        with source.open() as stream:
-            is_mcap = stream.start(len(_MCAP_MAGIC)) == _MCAP_MAGIC
-        self.table: Table = McapTable(source) if is_mcap else TextTable(source)
+        self.table = _open_table(source)
         self.roles = roles = Roles(source, self.table, time, columns, labels)
         column_names = [column.name for column in self.table.columns]
         self.channels = [column_names[index] for index in roles.channels]
@@ -86,9 +83,9 @@ class Recording:
             tally.gaps += int(np.count_nonzero(missing))
             tally.lost += sum(missing[missing > 0].tolist())
             yield from with_gaps(replace(rows, t=t), np.minimum(missing, most))
-        if self._pace and tally.rows > HEAD_ROWS:
-            expected = (last - first) / self._pace.step + 1
-            if abs(expected - tally.rows - tally.lost) > _RATE_TOLERANCE * tally.rows:
+        if (pace := self._pace) and tally.rows > HEAD_ROWS:
+            expected = (last - first) / pace.step + 1
+            if abs(expected - tally.rows - tally.lost) > _RATE_TOLERANCE * tally.rows + pace.reach:
                 self._source.warn("its rate changes part of the way through; split it there")
 
     def read(self, stamps: bool = False) -> Chunk:
@@ -207,3 +204,12 @@ class Recording:
                 rows, lines = rows.take(kept), [lines[row] for row in kept.tolist()]
             if len(rows):
                 yield replace(rows, t=clock.forward(rows.t, lines)) if timing else rows
+
+
+def _open_table(source: Source) -> Table:
+    with source.open() as stream:
+        if stream.start(len(_MCAP_MAGIC)) != _MCAP_MAGIC:
+            return TextTable(source)
+    from .mcap_table import McapTable  # Text files do without its imports.
+
+    return McapTable(source)

@@ -1,8 +1,10 @@
 """Decide which columns are the time, the label and the channels."""
 
 import fnmatch
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from .table import Column, Table
 
 _LOOK_ROWS = 2000
 _MIN_RAMP_ROWS = 8
+_CLOCK_SIZE = 1e9
 _MAX_LISTED = 8
 
 
@@ -57,6 +60,12 @@ class Roles:
         for role, indexes in (("time", self.time), ("channel", self.channels)):
             for index in indexes:
                 self.roles[index] = role
+        for column, role in zip(columns, self.roles, strict=True):
+            if (role == "text" or names.is_identifier(column.name)) and _takes_turns(column):
+                source.warn(
+                    f"its rows take turns by {column.name!r}, and are read as one signal; "
+                    "if they come from several sensors, give each its own file or columns"
+                )
         if len(self.channels) > MAX_CHANNELS:
             raise source.error(
                 f"it has {len(self.channels)} channels, and the limit is {MAX_CHANNELS}; "
@@ -69,16 +78,32 @@ class Roles:
             return "channel" if 0 < index <= self._log_channels else "from the board"
         if column.kind in ("empty", "text"):
             return column.kind
-        if column.kind == "date" or names.is_time(column.name):
+        if column.kind == "date" or (names.is_time(column.name) and not self._is_duration(index)):
             return "another time"
         if names.sensor(column.name):
             return "channel"
         has_company = any(other.kind == "number" for other in self._columns if other is not column)
         if has_company and self._is_counter(index):
             return "counter"
+        if has_company and self._is_clock(index):
+            return "another time"
         if has_company and names.is_label(column.name) and _is_whole(self._head(index)):
             return "another label"
         return "status" if has_company and names.is_status(column.name) else "channel"
+
+    def _is_clock(self, index: int) -> bool:
+        """Whatever its name, a column that only rises, in a unit of time or at a clock's size."""
+        column, first = self._columns[index], self._head(index, 3)
+        if not (names.has_time_unit(column.name, column.unit) or (first >= _CLOCK_SIZE).any()):
+            return False
+        return _is_steady(self._head(index))
+
+    def _is_duration(self, index: int) -> bool:
+        """A measurement such as `stride time`, which goes both ways."""
+        if not names.is_qualified(self._columns[index].name):
+            return False
+        steps = np.diff(self._head(index))
+        return min((steps > 0).sum(), (steps < 0).sum()) > max(2, 0.2 * len(steps))
 
     def _is_counter(self, index: int) -> bool:
         column = self._columns[index]
@@ -135,7 +160,8 @@ class Roles:
 
     def _with_date(self, index: int) -> list[int]:
         def parts(column: Column) -> tuple[bool, bool]:
-            return dates.parts(next(filter(None, column.cells), ""))
+            first = next(filter(None, column.cells), "")
+            return dates.parts(first if column.kind == "date" else "")
 
         shapes = [parts(column) for column in self._columns]
         pair = [(True, False), (False, True)]
@@ -161,11 +187,15 @@ class Roles:
         if len(gyroscopes) == 3 and len(accelerometers) in (6, 9):
             # One device with a second view of its acceleration, rather than a second device.
             motion = sorted(accelerometers[:3] + gyroscopes)
+        if not (accelerometers and gyroscopes):
+            maybe = (index for index in signals if names.may_be_motion(self._columns[index].name))
+            motion = sorted({*motion, *maybe})
         channels = motion if len(accelerometers + gyroscopes) >= 3 else signals
         unread = [
             index
             for index, column in enumerate(self._columns)
             if (self.roles[index] in ("empty", "text") and names.sensor(column.name))
+            or (self.roles[index] == "text" and _holds_decimals(column))
             or (self.roles[index] == "empty" and column.is_named and channels is signals)
         ]
         if left_out := sorted({*signals, *unread} - {*channels}):
@@ -203,6 +233,17 @@ class Roles:
     def _listed(self, indexes: Sequence[int], most: int = _MAX_LISTED) -> str:
         listed = ", ".join(repr(self._columns[index].name[:40]) for index in indexes[:most])
         return listed + (f" and {len(indexes) - most} more" if len(indexes) > most else "")
+
+
+def _holds_decimals(column: Column) -> bool:
+    """Text such as `x=0.25` is a signal that cannot be read, rather than a remark."""
+    return all(re.search(r"\d\.\d", cell) for cell in column.cells[:3])
+
+
+def _takes_turns(column: Column) -> bool:
+    head = column.cells[:_LOOK_ROWS]
+    changes = sum(before != after for before, after in pairwise(head))
+    return len(set(head)) <= 8 and changes > max(20, len(head) / 2)
 
 
 def _is_whole(values: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..logfile import LOG_MARK
+from ..log_format import LOG_MARK
 from . import cells
 from .layout import HEAD_BYTES, Layout, find_layout, is_remark, split
 from .log_facts import log_rate
@@ -128,8 +128,14 @@ class TextTable:
     ) -> Block | None:
         """The fast way, for a block in which each line is a whole row of plain numbers."""
         layout = self._layout
-        if set(numbers) & set(texts) or any(self.columns[index].mark != "." for index in numbers):
+        marks = {self.columns[index].mark for index in numbers}
+        if set(numbers) & set(texts) or len(marks) > 1:
             return None
+        if marks == {","}:
+            text = "\n".join(lines)
+            if "." in text or layout.delimiter == ",":
+                return None
+            lines = text.replace(",", ".").split("\n") if lines else []
         kinds = {index: "f8" for index in numbers} | {index: "O" for index in texts}
         fields = [(str(index), kinds.get(index, "U1")) for index in range(len(self.columns))]
         delimiter = None if layout.delimiter == " " else layout.delimiter
@@ -139,6 +145,8 @@ class TextTable:
         except ValueError:
             return None
         words = [_words(table[str(index)].tolist()) for index in texts]
+        if marks == {","}:
+            words = [[word.replace(".", ",") for word in column] for column in words]
         # With text in the first column, a remark or a total can pass for a row.
         others = [] if 0 in numbers else [line for line in lines if not line[:1].isdigit()]
         has_remark = any(is_remark(line) or self._is_summary(line) for line in others)
