@@ -2,7 +2,7 @@
 
 import tracemalloc
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
 from .portable.trial import CONTENDERS, Trial
@@ -18,18 +18,37 @@ Call = Callable[..., Any]
 
 def run_benchmark(runtime: str, settings: dict[str, Any], samples: int) -> dict[str, Any]:
     """The figures, as `--json` prints them."""
+    # In turns, so that a change in the machine's speed falls on all alike.
+    return _measure(runtime, _trials(runtime, settings), [list(CONTENDERS)], settings, samples)
+
+
+def run_on_board(port: str, settings: dict[str, Any], samples: int) -> dict[str, Any]:
+    """One contender at a time: a board's speed is steady, and its heap may not hold them all."""
+    groups = [[name] for name in CONTENDERS]
+    return _measure(port, _board_trials(port, settings), groups, settings, samples)
+
+
+def _measure(
+    runtime: str,
+    trials: AbstractContextManager[Call],
+    groups: list[list[str]],
+    settings: dict[str, Any],
+    samples: int,
+) -> dict[str, Any]:
     checked_plan(settings)
     batches = samples // _BATCH
     live, garbage = {}, {}
     times: dict[str, list[list[float]]] = {name: [] for name in CONTENDERS}
-    with _trials(runtime, settings) as call:
-        with _tracing():
-            for name in CONTENDERS:
-                live[name], garbage[name] = _weigh(call, name)
-        # In turns, so that a change in the machine's speed falls on all alike.
-        for _ in range(batches):
-            for name in CONTENDERS:
-                times[name].append(call(name, "time", _BATCH))
+    with trials as call:
+        for group in groups:
+            with _tracing():
+                for name in group:
+                    live[name], garbage[name] = _weigh(call, name)
+            for _ in range(batches):
+                for name in group:
+                    times[name].append(call(name, "time", _BATCH))
+            for name in group:
+                call(name, "release")
     return {
         "runtime": runtime,
         **settings,
@@ -73,8 +92,20 @@ def _trials(runtime: str, settings: dict[str, Any]) -> Iterator[Call]:
         yield lambda name, method, *args: getattr(trials[name], method)(*args)
         return
     with closing(MicroPython()) as python:
-        python.run(
-            "from portable.trial import CONTENDERS, Trial\n"
-            f"trials = {{name: Trial(name, {settings!r}) for name in CONTENDERS}}"
-        )
-        yield lambda name, method, *args: python.evaluate(f"trials[{name!r}].{method}(*{args!r})")
+        yield _remote_trials(python, settings)
+
+
+@contextmanager
+def _board_trials(port: str, settings: dict[str, Any]) -> Iterator[Call]:
+    from .device.workbench import workbench
+
+    with workbench(port) as repl:
+        yield _remote_trials(repl, settings)
+
+
+def _remote_trials(python: Any, settings: dict[str, Any]) -> Call:
+    python.run(
+        "from portable.trial import CONTENDERS, Trial\n"
+        f"trials = {{name: Trial(name, {settings!r}) for name in CONTENDERS}}"
+    )
+    return lambda name, method, *args: python.evaluate(f"trials[{name!r}].{method}(*{args!r})")

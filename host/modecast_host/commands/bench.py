@@ -6,23 +6,34 @@ from ..horizon import Horizon
 
 @click.command()
 @options.runtime
+@click.option("--port", "-p", metavar="PORT", help="Measure the board on this serial port.")
 @click.option("--channels", type=int, default=6, show_default=True)
 @options.rate(50.0)
 @options.horizon("0.5s")
 @click.option(
     "--samples",
     type=click.IntRange(48, 1_000_000),
-    default=1200,
-    show_default=True,
-    help="How many to time.",
+    help="How many to time.  [default: 1200, or 240 on a board]",
 )
 @options.as_json
 def bench(
-    runtime: str, channels: int, rate: float, horizon: Horizon, samples: int, as_json: bool
+    runtime: str,
+    port: str | None,
+    channels: int,
+    rate: float,
+    horizon: Horizon,
+    samples: int | None,
+    as_json: bool,
 ) -> None:
     """Measure cost and memory per sample, beside RLS and textbook DMD."""
-    from ..benchmark import run_benchmark
+    from ..benchmark import run_benchmark, run_on_board
     from ..display import show_benchmark
 
     settings = {"channels": channels, "horizon": horizon.samples(rate), "rate": rate}
-    show_benchmark(run_benchmark(runtime, settings, samples), as_json)
+    if not port:
+        figures = run_benchmark(runtime, settings, samples or 1200)
+    elif runtime == "numpy":
+        figures = run_on_board(port, settings, samples or 240)
+    else:
+        raise click.UsageError("give --runtime or --port, not both")
+    show_benchmark(figures, as_json)

@@ -77,6 +77,9 @@ class Trial:
     def build(self) -> None:
         self._contender = CONTENDERS[self._name](**self._settings)
 
+    def release(self) -> None:
+        self._contender = None
+
     def time(self, count: int) -> "list[float]":
         """The total and the worst time of `count` updates, in microseconds."""
         update = self._contender.update

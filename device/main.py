@@ -1,0 +1,3 @@
+from modecast_device import main
+
+main()

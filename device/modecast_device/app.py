@@ -1,0 +1,232 @@
+"""The sampling loop: from the sensor, through the forecaster, to callbacks and the host."""
+
+import gc
+import struct
+from time import sleep_ms, ticks_diff, ticks_ms, ticks_us  # type: ignore[attr-defined]
+
+from modecast import Forecaster, wire
+from modecast.wire import EVERYTHING, INDEX_MASK
+
+from . import StartupError, say, unload
+from .link import Link
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+_NOVEL, _FAMILIAR = 0.5, 0.4
+# Filling a gap must not take so long that the FIFO overflows again.
+_FILL_MS = 100
+_BUSY_REPORTS = 3
+
+
+class App:
+    """The firmware, as a library.
+
+    Args:
+        source: where samples come from. By default, the IMU on the configured I2C bus.
+        on_regime: called with the id and the name when either changes.
+        on_novelty: called with the novelty when it rises above 0.5.
+        on_sample: called with each sample and its forecast.
+        settings: take the place of those in the configuration file.
+
+    Raises:
+        StartupError: with no sensor, or for a bad setting.
+    """
+
+    def __init__(
+        self,
+        source: "Any" = None,
+        on_regime: "Callable[[int, str], object] | None" = None,
+        on_novelty: "Callable[[float], object] | None" = None,
+        on_sample: "Callable[[Sequence[float], Any], object] | None" = None,
+        **settings: "Any",
+    ) -> None:
+        from . import startup
+
+        settings = startup.configure(settings)
+        source = self.source = source or startup.open_source(settings)
+        self.options = startup.forecaster_options(settings, source)
+        self.on_regime, self.on_novelty, self.on_sample = on_regime, on_novelty, on_sample
+        self.link = Link(len(source.channels))
+        # The stored model's slot and checksum, and a file on its way to or from the host.
+        self.slot: int | None = None
+        self.model: Any = None
+        self.transfer: Any = None
+        self.lost = self._errors = self._busy_us = self._samples = self._busy_reports = 0
+        self._autosave, self._unsaved = settings["autosave"], 0
+        # A FIFO is cheaper to read in bursts. Anything else must be polled on time.
+        periods = 2 if getattr(source, "is_buffered", False) else 0.25
+        self._idle_ms = max(1, min(40, int(1000 * periods / source.rate)))
+        self._request: Any = None
+        self._reply: Any = None
+        self._watchdog = startup.start_watchdog() if settings["watchdog"] else None
+        # Now, so that the forecaster fills the holes: they would slow every later allocation.
+        del startup, settings
+        unload("modecast_device.startup", "modecast_device.config")
+        self.restart()
+        self._tidy()
+
+    def restart(self) -> None:
+        """Forget all but the stored model, and count samples from 0."""
+        self.forecaster: Any = None
+        gc.collect()
+        try:
+            self.forecaster = Forecaster(**self.options)
+        except (ValueError, TypeError) as error:
+            raise StartupError(f"bad forecaster settings: {error}") from None
+        from . import slots
+
+        slots.load(self)
+        self.index = 0
+        self._state, self._is_novel = (-1, "", 0.0), False
+        self._reported = ticks_ms()
+
+    def run(self) -> None:
+        """Sample for ever. Ctrl-C ends it."""
+        while True:
+            if not self.step():
+                # Awake while requests come, as each waits for the last one's reply.
+                sleep_ms(1 if self._is_untidy else self._idle_ms)
+
+    async def run_async(self) -> None:
+        """Sample for ever, and let other tasks run after each sample."""
+        asyncio = __import__("asyncio")
+        while True:
+            await asyncio.sleep_ms(0 if self.step() else self._idle_ms)
+
+    def step(self) -> bool:
+        """Deal with one sample, or with the host. Never waits; False if there was nothing to do."""
+        start = ticks_us()
+        source = self.source
+        sample = source.read()
+        if sample is None:
+            return self._attend()
+        if type(sample) is int:
+            self._skip(sample, int(source.errors != self._errors))
+            self._errors = source.errors
+        elif source.stuck:
+            self._skip(1, 2)
+        else:
+            forecaster, link, index = self.forecaster, self.link, self.index
+            ahead = forecaster.update(sample)
+            self.index = index + 1 & INDEX_MASK
+            regime, novelty = forecaster.regime, forecaster.novelty
+            state = regime, forecaster.regime_name, novelty
+            if state != self._state:
+                self._announce(state, index)
+            if link.level == EVERYTHING:
+                link.send_sample(index, sample, ahead, forecaster.spread, regime, novelty)
+            if self.on_sample:
+                self.on_sample(sample, ahead)
+            self._samples += 1
+            self._busy_us += ticks_diff(ticks_us(), start)
+            if index & 15:
+                return True
+        # A board that is never idle must still listen.
+        self._attend()
+        return True
+
+    def save(self) -> None:
+        """Store what has been learnt, for the next boot. Raises OSError if the flash is full."""
+        from . import slots
+
+        self._unsaved = 0
+        self._is_untidy = True
+        slots.save(self)
+
+    def _announce(self, state: "tuple[int, str, float]", index: int) -> None:
+        regime, name, novelty = state
+        changed, was_novel = state[:2] != self._state[:2], self._is_novel
+        is_novel = self._is_novel = novelty > (_FAMILIAR if was_novel else _NOVEL)
+        self._state = state
+        if changed:
+            self.link.set_name(name)
+        if changed or is_novel != was_novel:
+            self._send_event(index)
+        if changed and self.on_regime:
+            self.on_regime(regime, name)
+        if is_novel and not was_novel and self.on_novelty:
+            self.on_novelty(novelty)
+
+    def _skip(self, count: int, reason: int) -> None:
+        self._send(wire.GAP, wire.GAP_BODY, (count, reason))
+        self.index = self.index + count & INDEX_MASK
+        self.lost += count
+        missing = [float("nan")] * len(self.source.channels)
+        start = ticks_ms()
+        # After a second of missing samples, more change nothing.
+        for _ in range(min(count, int(self.forecaster.plan.pace) + 2)):
+            self.forecaster.update(missing)
+            if ticks_diff(ticks_ms(), start) > _FILL_MS:
+                break
+
+    def _send(self, kind: int, body: str, fields: "Any") -> None:
+        if self.link.level:
+            self.link.send(kind, self.index, body, fields)
+
+    def _send_event(self, index: int) -> None:
+        regime, name, novelty = self._state
+        if self.link.level == wire.EVENTS and regime >= 0:
+            self.link.send(wire.EVENT, index, wire.EVENT_BODY, (regime, novelty), name.encode())
+
+    def _attend(self) -> bool:
+        if self._watchdog:
+            self._watchdog.feed()
+        request = self.link.receive()
+        if request:
+            self._answer(request)
+        elif ticks_diff(ticks_ms(), self._reported) >= 1000:
+            self._report()
+        return bool(request)
+
+    def _answer(self, request: bytes) -> None:
+        kind, sequence, session, offset = struct.unpack_from(wire.HEADER, request)
+        # A request comes again if its reply was lost, and is carried out only once.
+        if request != self._request:
+            self._is_untidy = True
+            try:
+                from .service import serve
+
+                self._reply = True, serve(self, kind, offset, request[wire.HEADER_SIZE :])
+                if kind == wire.RESTART:
+                    self.link.session = session
+            except (ValueError, OSError, MemoryError) as error:
+                if self.forecaster is None:
+                    raise
+                self._reply = False, f"{error}".encode()
+            self._request = request
+        self._reported = ticks_ms()
+        done, data = self._reply
+        self.link.send(
+            wire.REPLY, self.index, wire.REPLY_BODY, (sequence, done, self._reported), data
+        )
+
+    def _report(self) -> None:
+        """Once a second, except while requests come."""
+        source, samples = self.source, self._samples
+        cost_us = self._busy_us // max(1, samples)
+        self._busy_us = self._samples = 0
+        fields = cost_us, self.lost, source.overflows, source.errors, source.stuck
+        self._send(wire.STATUS, wire.STATUS_BODY, fields)
+        self._send_event(self.index)
+        if self._busy_reports < _BUSY_REPORTS:
+            self._busy_reports = self._busy_reports + 1 if cost_us * source.rate > 1e6 else 0
+            if self._busy_reports == _BUSY_REPORTS:
+                say(f"cannot keep up with {source.rate} Hz; it could hold {900_000 // cost_us} Hz")
+        if samples and self._autosave:
+            self._unsaved += 1
+            if self._unsaved >= self._autosave:
+                try:
+                    self.save()
+                except (OSError, ValueError, MemoryError) as error:
+                    say(f"autosave failed: {error}")
+        if self._is_untidy:
+            self._tidy()
+        self._reported = ticks_ms()
+
+    def _tidy(self) -> None:
+        unload("modecast_device.service", "modecast_device.slots", "modecast.model")
+        self._is_untidy = False
+        self.forecaster.parts.heap.settle()

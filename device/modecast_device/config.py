@@ -1,0 +1,64 @@
+"""The board's configuration file. The host checks what it writes with the same code."""
+
+import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PATH = "modecast.json"
+VERSION = 1
+MIN_AUTOSAVE = 60
+
+_NUMBER, _PIN, _NONE = (int, float), (int, str), (type(None),)
+# Each setting's default, and its types.
+_SETTINGS: "dict[str, tuple[Any, tuple[type, ...]]]" = {
+    "replay": (None, (str,) + _NONE),
+    "i2c": (None, _PIN + _NONE),
+    "sda": (None, _PIN + _NONE),
+    "scl": (None, _PIN + _NONE),
+    "channels": (6, (int,)),
+    "rate": (50, _NUMBER),
+    "horizon": (25, (int,)),
+    "forecaster": ({}, (dict,)),
+    "memory": (None, (int,) + _NONE),
+    "autosave": (0, _NUMBER),
+    "watchdog": (False, (bool,)),
+}
+
+
+def read() -> "dict[str, Any]":
+    try:
+        with open(PATH) as file:
+            return parse(file.read())
+    except OSError:
+        return complete({})
+
+
+def parse(text: str) -> "dict[str, Any]":
+    try:
+        document = json.loads(text)
+        version = document.pop("version")
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise ValueError(f"{PATH} is damaged; `modecast flash` writes a new one") from None
+    if version != VERSION:
+        raise ValueError(f"{PATH} has format version {version}; upgrade modecast to read it")
+    return complete(document)
+
+
+def complete(given: "dict[str, Any]") -> "dict[str, Any]":
+    """The settings with defaults for those left out. Raises ValueError for a bad one."""
+    settings = {name: setting[0] for name, setting in _SETTINGS.items()}
+    for name, value in given.items():
+        if name not in settings:
+            raise ValueError(f"there is no setting {name!r}")
+        if type(value) not in _SETTINGS[name][1]:
+            raise ValueError(f"{name} cannot be {value!r}")
+        settings[name] = value
+    if (settings["sda"] is None) != (settings["scl"] is None):
+        raise ValueError("give both sda and scl, or neither")
+    if not settings["rate"] > 0:
+        raise ValueError("rate must be above 0")
+    if settings["autosave"] and not settings["autosave"] >= MIN_AUTOSAVE:
+        raise ValueError(f"autosave must be 0, or at least {MIN_AUTOSAVE} s to spare the flash")
+    return settings

@@ -1,0 +1,1 @@
+"""Work with a board over its serial port."""

@@ -1,0 +1,195 @@
+"""Put the firmware on a board, configure it, and see it run."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+import modecast
+import modecast_device
+from modecast.plan import Plan
+from modecast_device import config
+
+from ..errors import ModecastError
+from ..horizon import Horizon
+from ..runtimes import checked_plan
+from .client import PATIENCE_SECONDS, Client
+from .interpreter import Interpreter
+from .ports import Port, PortError
+from .repl import BoardError, Repl, open_repl
+
+MAIN = "from modecast_device import main\n\nmain()\n"
+_GARBAGE_WANTED = 25_000
+_GARBAGE_NEEDED = 12_000
+_DEFAULT_HORIZON = Horizon(0.5, True)
+_TRY_SENSOR = """
+from modecast_device import app, startup, unload
+_source = startup.open_source(startup.config.complete(json.loads({settings!r})))
+del startup
+unload('modecast_device.startup', 'modecast_device.config')
+gc.collect()
+"""
+
+
+def flash(
+    port: Port,
+    changes: dict[str, Any],
+    horizon: Horizon | None,
+    replace_main: bool,
+    precompile: bool,
+    progress: Callable[[float], None],
+) -> dict[str, Any]:
+    """`changes` are to the board's configuration. Returns the figures that `--json` prints."""
+    notes: list[str] = []
+    with open_repl(port) as repl:
+        interpreter = Interpreter.probe(repl)
+        if problem := interpreter.problem():
+            raise ModecastError(problem)
+        stored = _stored_settings(repl, notes)
+        if horizon is None:
+            horizon = _DEFAULT_HORIZON
+            if stored:
+                horizon = Horizon(stored["horizon"], False)
+            if stored and changes.get("rate", stored["rate"]) != stored["rate"]:
+                horizon = Horizon(stored["horizon"] / stored["rate"], True)
+        try:
+            settings = config.complete((stored or {}) | changes)
+        except ValueError as error:
+            raise ModecastError(str(error)) from error
+        _plan(settings, horizon, settings["channels"], settings["rate"])
+
+        files = interpreter.files(modecast, interpreter.lib, precompile)
+        files |= interpreter.files(modecast_device, interpreter.lib, precompile)
+        copied = repl.put(files, progress)
+        # Source would be imported in place of bytecode.
+        repl.remove([path.removesuffix("mpy") + "py" for path in files if path.endswith(".mpy")])
+        runs_at_boot = _install_main(repl, replace_main, notes)
+        notes += [
+            f"the board's folder {name} is imported in place of {interpreter.lib}/{name}: remove it"
+            for name in ("modecast", "modecast_device")
+            if repl.exists(name)
+        ]
+        try:
+            plan = _fit_to_board(repl, settings, horizon, interpreter.float_bytes, notes)
+        except ModecastError:
+            # A configuration that worked is worth more than one that does not.
+            if not stored:
+                _write_settings(repl, settings)
+            raise
+        _write_settings(repl, settings)
+        repl.leave(reboot=runs_at_boot)
+    return {
+        "port": port.name,
+        "files": len(files),
+        "copied": copied,
+        "precompiled": all(path.endswith(".mpy") for path in files),
+        "regimes": plan.regimes,
+        "settings": settings,
+        "board": _confirm(port, notes),
+        "notes": notes,
+    }
+
+
+def _stored_settings(repl: Repl, notes: list[str]) -> dict[str, Any] | None:
+    text = repl.read_text(config.PATH)
+    try:
+        return None if text is None else config.parse(text)
+    except ValueError:
+        notes.append(f"{config.PATH} was not readable, and is now {_set_aside(repl, config.PATH)}")
+        return None
+
+
+def _write_settings(repl: Repl, settings: dict[str, Any]) -> None:
+    repl.put({config.PATH: json.dumps({"version": config.VERSION} | settings).encode()})
+
+
+def _set_aside(repl: Repl, path: str) -> str:
+    name = next(name for n in count(1) if not repl.exists(name := f"{path}.{n}.bak"))
+    repl.run(f"os.rename({path!r}, {name!r})")
+    return name
+
+
+def _install_main(repl: Repl, replace: bool, notes: list[str]) -> bool:
+    """True if main.py starts the firmware."""
+    present = repl.read_text("main.py")
+    if present not in (None, MAIN):
+        if not replace:
+            uses_firmware = "modecast_device" in str(present)
+            advice = ", so modecast will not start at boot; --replace-main sets yours aside"
+            notes.append("your own main.py is kept" + ("" if uses_firmware else advice))
+            return uses_firmware
+        notes.append(f"your own main.py is now {_set_aside(repl, 'main.py')}")
+    repl.put({"main.py": MAIN.encode()})
+    return True
+
+
+def _plan(settings: dict[str, Any], horizon: Horizon, channels: int, rate: float) -> Plan:
+    settings["horizon"] = horizon.samples(rate)
+    shape = {"channels": channels, "horizon": settings["horizon"], "rate": rate}
+    return checked_plan(shape | settings["forecaster"])
+
+
+def _fit_to_board(
+    repl: Repl, settings: dict[str, Any], horizon: Horizon, float_bytes: int, notes: list[str]
+) -> Plan:
+    """Set the rate and horizon from the sensor's true rate, and the memory from the free heap."""
+    repl.reset()
+    try:
+        repl.run(_TRY_SENSOR.format(settings=json.dumps(settings)))
+    except BoardError as error:
+        reason = str(error).removeprefix("StartupError: ")
+        raise ModecastError(f"the firmware is installed, but cannot start: {reason}") from error
+    free, channels, rate = repl.evaluate("[gc.mem_free(), len(_source.channels), _source.rate]")
+    settings["rate"] = rate
+    wanted = _plan(settings, horizon, channels, rate)
+    plan = size_to_heap(wanted, settings["forecaster"], free, float_bytes)
+    if plan is not wanted:
+        notes.append(
+            f"{free:,} bytes of heap are free, so the forecaster is cut to {plan.regimes} "
+            f"regimes; `simulate --memory {plan.state_bytes}` matches it"
+        )
+    is_default = plan is wanted and not settings["forecaster"].get("memory")
+    settings["memory"] = None if is_default else plan.bytes_with(float_bytes)
+    return plan
+
+
+def size_to_heap(plan: Plan, options: dict[str, Any], free: int, float_bytes: int) -> Plan:
+    """The plan if it leaves room for garbage, or else the largest smaller one that does."""
+    shape = dict(options)
+    shape |= {"channels": plan.channels, "horizon": plan.horizon, "rate": plan.rate}
+    with suppress(ValueError):  # there is none smaller
+        while plan.bytes_with(float_bytes) + _GARBAGE_WANTED > free:
+            shape["memory"] = plan.state_bytes - 1
+            plan = Plan(**shape)
+    needed = plan.bytes_with(float_bytes) + _GARBAGE_NEEDED
+    if needed > free:
+        raise ModecastError(
+            f"too little memory: the firmware leaves {free:,} bytes of heap, and the forecaster "
+            f"needs {needed:,}; try --channels 3, or a board with more RAM"
+        )
+    return plan
+
+
+def _confirm(port: Port, notes: list[str]) -> dict[str, Any]:
+    # After a hard reset, the port takes a moment to return.
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            with Client(port) as client:
+                board = client.describe()
+                notes += client.notices
+                return board
+        except PortError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)
+
+
+def describe_board(board: dict[str, Any]) -> str:
+    model = "no model" if board["model"] is None else f"model {board['model']:08x}"
+    return (
+        f"{board['sensor']}, {len(board['channels'])} channels at {board['rate']:g} Hz, "
+        f"{board['horizon']} samples ahead, {model}"
+    )
