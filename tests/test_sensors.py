@@ -231,10 +231,11 @@ def test_polling_another_driver(tmp_path):
 
 def test_replaying_a_file(tmp_path):
     put = {
-        "walk.csv": '\ufefft,"ax",ü,label\r\n0,1.5,2,a\r\n\r\n1,x,4,b\r\n2,-5e-1,6,c\r\n3,7',
+        "walk.csv": '\ufefft,"AX",ü,label\r\n0,1.5,2,a\r\n\r\n1,x,4,b\r\n2,-5e-1,6,c\r\n3,7',
         "hole.csv": "a,b\n1,\n",
         "bare.csv": "1,2\n3,4\n",
         "semicolons.csv": "a;b\n1;2\n",
+        "titled.csv": "Report,\n,\na,b\n1,2\n",
         "long.csv": "a\n1\n" + "9" * 5000 + "\n2\n",
     }
     with bench(tmp_path, find=None, put=put) as (_, repl):
@@ -245,5 +246,5 @@ def test_replaying_a_file(tmp_path):
         assert repl.eval("str(take(1, Replay('hole.csv', 200)))") == "[[1.0, nan]]"
         assert repl.eval("take(2, Replay('long.csv', 200))") == [[1], 1, [2]]
         assert "copy it" in repl.eval("refusal(Replay, 'absent.csv', 50)")
-        for name in ("bare.csv", "semicolons.csv"):
+        for name in ("bare.csv", "semicolons.csv", "titled.csv"):
             assert "a row of names" in repl.eval(f"refusal(Replay, {name!r}, 50)")

@@ -229,6 +229,18 @@ def test_collecting_after_every_sample_changes_no_forecast(board):
         assert repl.eval("collected == left_alone")
 
 
+def test_a_loop_inside_any_kind_of_import_is_collected(board):
+    for name in ("source", "compiled", "member"):
+        (board.files / "lib" / f"{name}.py").write_text("import gc\ngc.collect()\n")
+    subprocess.run([sys.executable, "-m", "mpy_cross", board.files / "lib/compiled.py"], check=True)
+    (board.files / "lib/compiled.py").unlink()
+    with raw_repl(board) as repl:
+        for statement in ("import source", "import compiled", "from lib import member"):
+            before = board.status()["collections"]
+            repl.exec(statement)
+            assert board.status()["collections"] > before, statement
+
+
 def test_free_memory_follows_what_is_live(board):
     with raw_repl(board) as repl:
         repl.exec("import gc; gc.collect(); before = gc.mem_free()")

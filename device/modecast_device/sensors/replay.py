@@ -27,6 +27,7 @@ class Replay(Source):
         names = [name.strip().strip('"') for name in header.split(",")]
         self._width = len(names)
         self._columns = [i for i, name in enumerate(names) if name.lower() not in _NOT_CHANNELS]
+        names = [name.lower() if name.lower() in AXES else name for name in names]
         self.channels = tuple(names[i] for i in self._columns)
         self.units = tuple(UNITS[AXES.index(n)] if n in AXES else "" for n in self.channels)
         self._start = self._file.tell()
@@ -65,7 +66,7 @@ class Replay(Source):
                 while line and not line.endswith(b"\n"):
                     line = self._file.readline(_LONGEST_LINE)
                 return b"\xff"  # neither a name nor a number
-            if not line or line.strip():
+            if not line or line.strip(b", \t\r\n"):
                 return line
 
     def _parse(self, line: bytes) -> "list[float] | None":

@@ -10,6 +10,8 @@ import { connectStdio, openFile } from "./streams.mjs";
 const PORT = new URL("../port/", import.meta.url);
 const TICKS_PERIOD = 2 ** 30;
 const LONGEST_SKIPPED_MS = 250;
+// What mpy-cross makes of `__import__("shapes").note()`: importing bytecode is a shape of its own.
+const COMPILED_NOTE = "4d06001f050008632e7079000f0c73686170657300086e6f746500145f5f696d706f72745f5f00810008020111041002340114033600595163";
 let calibrated = false;
 
 // The build's registry would free a dead interpreter's objects inside the next one.
@@ -161,7 +163,10 @@ export class Interpreter {
 
   #calibrate() {
     findCallDepth(this.python);
-    this.python.runPython("import port.shapes\nfrom port import shapes\nshapes.run()");
+    this.python.FS.writeFile("/lib/compiled.mpy", Buffer.from(COMPILED_NOTE, "hex"));
+    this.python.runPython("from port import shapes");
+    this.python.registerJsModule("shapes", this.python.pyimport("port.shapes"));
+    this.python.runPython("import compiled");
     this.python.pyimport("port.shapes").note("as a script is run");
     const typed = "shapes.run()\r\x05shapes.run()\x04\x01shapes.run()\x04";
     this.quietly(() => {

@@ -36,6 +36,7 @@ def install() -> None:
     vfs.umount("/")
     vfs.mount(Storage(), "/")
     os.chdir("/")
+    os.sync = lambda: None  # every write is through already
     memory.start_counting()
 
 
