@@ -1,7 +1,9 @@
 """The `modecast` command."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -38,3 +40,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="modecast")
 def main() -> None:
     """Learn a motion's regimes and forecast it, on a microcontroller or from a recording."""
+    # A console that cannot show a name from the user's file is no reason to fail.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
