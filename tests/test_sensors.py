@@ -248,3 +248,17 @@ def test_replaying_a_file(tmp_path):
         assert "copy it" in repl.eval("refusal(Replay, 'absent.csv', 50)")
         for name in ("bare.csv", "semicolons.csv", "titled.csv"):
             assert "a row of names" in repl.eval(f"refusal(Replay, {name!r}, 50)")
+
+
+def test_a_loggers_order_and_units_are_converted_and_clipping_is_named(tmp_path, caplog):
+    names = [f"Gyroscope {axis} (deg/s)" for axis in "XYZ"] + [f"Acc {axis} (g)" for axis in "XYZ"]
+    rows = "".join(f"{row / 50},180,-90,5000,1,2,{row % 2}\n" for row in range(100))
+    (tmp_path / "logger.csv").write_text(",".join(["time", *names]) + "\n" + rows)
+    with (
+        virtual_board(tmp_path, tmp_path / "logger.csv", libraries=True) as board,
+        raw_repl(board) as repl,
+    ):
+        repl.exec(_TOOLS)
+        (sample,) = repl.eval("take(1, sensors.find(i2c, 50))")
+    assert sample[:5] == pytest.approx([9.807, 19.613, 0, np.pi, -np.pi / 2], abs=0.005)
+    assert "clip 'Gyroscope Z (deg/s)';" in caplog.text

@@ -22,6 +22,7 @@ _SILENCE_MS = 1000
 class FifoSensor(Source):
     """A driver supplies these four, and `_reset`, `_configure`, `_clear` and `_fetch`."""
 
+    is_buffered = True
     _BYTE_ORDER = "<"
     _GYRO_FIRST = False
     _ACCEL_SCALE = 1.0

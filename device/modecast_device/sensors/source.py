@@ -18,6 +18,8 @@ class SensorError(OSError):
 
 
 class Source:
+    is_buffered = False  # whether samples wait for a late reader
+
     def __init__(self, name: str, rate: float, channels: int) -> None:
         if not rate > 0:
             raise SensorError(f"the rate must be above 0, not {rate}")

@@ -1,8 +1,9 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
-from .. import options
+from ..recording_options import RECORDING, recording_options
 from ..virtual import SENSORS
 
 
@@ -14,7 +15,7 @@ def _speed(text: str) -> float:
 
 
 @click.command()
-@click.argument("file", type=options.INPUT_FILE)
+@click.argument("file", type=RECORDING)
 @click.option("--link", type=click.Path(path_type=Path), help="Link this path to the port.")
 @click.option(
     "--speed",
@@ -30,9 +31,14 @@ def _speed(text: str) -> float:
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the board's files in this folder; otherwise they go when it stops.",
 )
-@options.rate()
+@recording_options
 def board(
-    file: Path, link: Path | None, speed: float, sensor: str, files: Path | None, rate: float | None
+    file: Path,
+    link: Path | None,
+    speed: float,
+    sensor: str,
+    files: Path | None,
+    reading: dict[str, Any],
 ) -> None:
     """Run a virtual board whose sensor replays FILE, until stopped. Prints its port."""
     import signal
@@ -42,7 +48,7 @@ def board(
 
     for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(stop, signal.default_int_handler)
-    virtual = VirtualBoard(file, rate=rate, speed=speed, sensor=sensor, files=files, link=link)
+    virtual = VirtualBoard(file, speed=speed, sensor=sensor, files=files, link=link, **reading)
     with suppress(KeyboardInterrupt), virtual:
         click.echo(virtual.device)
         click.echo(

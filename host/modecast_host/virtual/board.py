@@ -21,13 +21,13 @@ class VirtualBoard:
     """Runs inside a `with` block. `files` is its flash; without one, that lasts for the block.
 
     `chip_id` and `address` replace the sensor's own, and `heap` is what `gc` reports.
+    `reading` goes to `Recording`.
     """
 
     def __init__(
         self,
         recording: Path,
         *,
-        rate: float | None = None,
         speed: float = 1.0,
         sensor: str = "mpu6050",
         files: Path | None = None,
@@ -36,8 +36,9 @@ class VirtualBoard:
         chip_id: int | None = None,
         address: int | None = None,
         heap: int = 400_000,
+        **reading: Any,
     ) -> None:
-        source = Recording(recording, rate)
+        source = Recording(recording, **reading)
         if source.rate is None:
             raise ModecastError(f"{recording} has no time column; give --rate")
         self._terminal = Terminal(link)
