@@ -52,7 +52,7 @@ class Series:
     def require_rows(self, needed: int) -> None:
         if len(self.t) < needed:
             raise ModecastError(
-                f"{self.name}: it is too short for this horizon, "
+                f"{self.name}: it is too short to score this far ahead after the warm-up, "
                 f"with {len(self.t):,} rows where {needed:,} are needed"
             )
 
