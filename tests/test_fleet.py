@@ -1,15 +1,19 @@
 """`modecast evaluate` on many files: in one process, in several, and on a Dask cluster."""
 
 import json
+import os
 import socket
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from made_recordings import save_recording
+from modecast_host import ModecastError
 from modecast_host.evaluation.assessment import Request
-from modecast_host.evaluation.executors import Workers
+from modecast_host.evaluation.executors import Workers, start_workers
 from modecast_host.evaluation.fleet import assess_files
 from modecast_host.evaluation.series import read_series
 from modecast_host.horizon import Horizon
@@ -82,6 +86,25 @@ def test_a_run_that_fails_costs_only_its_own_file(fleet):
         evaluation = assess_files(paths, read_series, request, Workers(pool, 1))
     assert [failure["file"] for failure in evaluation["failures"]] == list(map(str, paths[:2]))
     assert [file["rows"] for file in evaluation["files"]] == [1500]
+
+
+def test_work_goes_on_after_a_worker_dies_and_the_loss_is_plain():
+    with pytest.raises(ModecastError, match="worker"), start_workers(2) as workers:
+        fatal = workers.executor.submit(os._exit, 1)
+        assert fatal.exception() is not None
+        assert workers.executor.submit(abs, -3).result() == 3
+        fatal.result()
+
+
+def test_workers_end_when_the_command_is_killed():
+    code = (
+        "import os; from modecast_host.evaluation.executors import start_workers\n"
+        "with start_workers(2) as workers:\n"
+        "    print(workers.executor.submit(abs, -3).result(), flush=True); os._exit(0)"
+    )
+    # A worker left behind would hold the output open until the timeout.
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=60)
+    assert result.stdout.strip() == b"3"
 
 
 def test_max_score_sets_the_status(fleet, alone):

@@ -90,6 +90,12 @@ def test_version_1_still_reads_and_options_override_it():
     assert forecaster_options(sample, experts="dmd")["experts"] == "dmd"
 
 
+def test_null_is_the_default_and_a_whole_number_may_have_a_point(tmp_path):
+    path = tmp_path / "s.json"
+    path.write_text('{"modecast_settings": 1, "forecaster": {"memory": 5e4, "experts": null}}')
+    assert repr(forecaster_options(path)) == "{'memory': 50000}"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -98,8 +104,10 @@ def test_version_1_still_reads_and_options_override_it():
         ('{"modecast_settings": 2}', "upgrade"),
         ('{"modecast_settings": 1, "forecaster": {"speed": 1}}', "unknown setting"),
         ('{"modecast_settings": 1, "forecaster": {"memory": "big"}}', "memory cannot be"),
+        ('{"modecast_settings": 1, "forecaster": {"experts": "DMD"}}', "experts cannot be"),
+        ('{"modecast_settings": 1,\n}', "line 2"),
     ],
-    ids=["empty", "nested", "newer", "unknown", "mistyped"],
+    ids=["empty", "nested", "newer", "unknown", "mistyped", "misspelt", "comma"],
 )
 def test_bad_settings_are_refused(tmp_path, text, cause):
     (tmp_path / "s.json").write_text(text)

@@ -1,14 +1,16 @@
 """A settings file: the forecaster's options as JSON, which `modecast tune` writes."""
 
 import json
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
+
+from modecast.plan import EXPERTS
 
 from .errors import ModecastError
 from .files import replacing
 
 FORMAT_VERSION = 1
-_OPTION_TYPES = {"memory": int, "experts": str}
 _MAX_BYTES = 1_000_000
 
 
@@ -32,12 +34,24 @@ def _read(path: Path) -> dict[str, Any]:
         version = document["modecast_settings"]
         options = dict(document["forecaster"]) if version == FORMAT_VERSION else {}
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise ModecastError(f"{path} is not a settings file from `modecast tune`") from error
+        where = f" (line {error.lineno}: {error.msg})" if isinstance(error, JSONDecodeError) else ""
+        raise ModecastError(f"{path} is not a settings file from `modecast tune`{where}") from error
     if version != FORMAT_VERSION:
-        raise ModecastError(f"{path} has format version {version!r}; upgrade modecast to read it")
-    for name, value in options.items():
-        if name not in _OPTION_TYPES:
-            raise ModecastError(f"{path} has an unknown setting: {name!r}")
-        if value is not None and type(value) is not _OPTION_TYPES[name]:
-            raise ModecastError(f"{path}: {name} cannot be {value!r}")
-    return options
+        raise ModecastError(
+            f"{path} has format version {version!r}, not {FORMAT_VERSION}; "
+            "if a newer modecast wrote it, upgrade"
+        )
+    given = {name: value for name, value in options.items() if value is not None}
+    return {name: _checked(path, name, value) for name, value in given.items()}
+
+
+def _checked(path: Path, name: str, value: Any) -> Any:
+    if name == "memory":
+        if type(value) in (int, float) and value > 0 and value % 1 == 0:
+            return int(value)
+        raise ModecastError(f"{path}: memory cannot be {value!r}; it is a whole number of bytes")
+    if name == "experts":
+        if value in EXPERTS:
+            return value
+        raise ModecastError(f"{path}: experts cannot be {value!r}; it is one of {EXPERTS}")
+    raise ModecastError(f"{path} has an unknown setting: {name!r}")

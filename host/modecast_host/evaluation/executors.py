@@ -3,8 +3,9 @@
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,9 @@ _WORKER_SECONDS = 30
 # The most that Windows can wait on.
 _MAX_PROCESSES = 61
 
+LOST = BrokenExecutor, CancelledError
+LOST_MESSAGE = "a worker or its scheduler was lost; if memory ran out, lower --jobs or --rows"
+
 
 class _InThisProcess(Executor):
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -25,6 +29,41 @@ class _InThisProcess(Executor):
         except Exception as error:
             future.set_exception(error)
         return future
+
+
+class _InProcesses(Executor):
+    """A process pool that starts afresh if a worker is killed, so that later runs go on."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool = self._start()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        try:
+            return self._pool.submit(fn, *args, **kwargs)
+        except BrokenExecutor:
+            self._pool = self._start()
+            return self._pool.submit(fn, *args, **kwargs)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
+        self._pool.shutdown(wait, cancel_futures=cancel_futures)
+
+    def _start(self) -> ProcessPoolExecutor:
+        # Not forked: the progress bar has a thread.
+        context = multiprocessing.get_context("spawn")
+        return ProcessPoolExecutor(self._count, context, _end_with_parent)
+
+
+def _end_with_parent() -> None:
+    """On Ctrl-C without a traceback; and if the parent is killed, as an orphan would never end."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @dataclass(frozen=True)
@@ -41,22 +80,18 @@ THIS_PROCESS = Workers(_InThisProcess(), 1)
 @contextmanager
 def start_workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     """`jobs` processes, by default one per core; or the workers of a Dask scheduler."""
-    if scheduler is not None:
-        with _cluster(scheduler) as workers:
-            yield workers
-        return
     jobs = jobs or min(_usable_cores(), _MAX_PROCESSES)
-    if jobs == 1:
-        yield THIS_PROCESS
-        return
-    # Not forked: the progress bar has a thread. Ctrl-C ends a worker without a traceback.
-    pool = ProcessPoolExecutor(
-        jobs, multiprocessing.get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
-    )
     try:
-        yield Workers(pool, jobs)
-    finally:
-        pool.shutdown(cancel_futures=True)
+        if scheduler is not None:
+            with _cluster(scheduler) as workers:
+                yield workers
+        elif jobs == 1:
+            yield THIS_PROCESS
+        else:
+            with _InProcesses(jobs) as processes:
+                yield Workers(processes, jobs)
+    except LOST as error:
+        raise ModecastError(LOST_MESSAGE) from error
 
 
 def _usable_cores() -> int:

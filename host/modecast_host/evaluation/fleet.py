@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import ModecastError
 from .assessment import Assessment, Request
 from .contenders import check_baselines
-from .executors import Workers
+from .executors import LOST, LOST_MESSAGE, Workers
 from .series import Series
 
 # Reading stays this far ahead of the workers, so that memory does not grow with the fleet.
@@ -79,9 +79,11 @@ def _noting_failure(path: Path, failures: dict[Path, str]) -> Iterator[None]:
         yield
     except ModecastError as error:
         failures[path] = str(error)
+    except LOST:
+        failures[path] = f"{path}: {LOST_MESSAGE}"
     except OSError as error:
         failures[path] = f"{path}: {error.strerror or error}"
-    except Exception as error:  # A worker that died, say.
+    except Exception as error:  # Even a fault of our own must not lose the other files.
         failures[path] = f"{path}: {type(error).__name__}: {error}"
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MAX_REGIMES = 12
+_CLOSE_UP_PERIODS = 16
 _DOTS_PER_INCH = 130
 _DYNAMICS_ROWS = 4000
 _DYNAMICS_CHANNELS = 6
@@ -70,9 +71,12 @@ def render(study: Study, with_dynamics: bool = True) -> str:
 
 def _regime(study: Study, regime: dict[str, Any], place: int) -> dict[str, Any]:
     stay, colour = longest_stay(study.regime == regime["id"]), charts.colour_of(place)
-    start = max(stay.start, (stay.start + stay.stop - study.close_up_rows) // 2)
-    rows = slice(start, min(stay.stop, start + study.close_up_rows))
     modes, rate = regime["modes"], study.series.rate or 1
+    length = study.close_up_rows
+    if frequency := next((mode["frequency"] for mode in modes if mode["frequency"]), None):
+        length = min(length, round(_CLOSE_UP_PERIODS * rate / frequency))
+    start = max(stay.start, (stay.start + stay.stop - length) // 2)
+    rows = slice(start, min(stay.stop, start + length))
     return regime | {
         "title": charts.regime_title(regime),
         "colour": colour,
