@@ -69,6 +69,17 @@ def test_a_log_is_a_recording(suffix, stored, tmp_path):
     assert rows.labels[0] == NAME
 
 
+@pytest.mark.parametrize("edit", [str.upper, lambda line: f"{line},", lambda line: f"9,{line}"])
+def test_a_log_edited_in_a_spreadsheet_keeps_its_channels(edit, tmp_path):
+    path = tmp_path / "log.csv"
+    write_example(path)
+    header, *rows = path.read_text().splitlines()
+    path.write_text("\n".join([edit(header), *(rows if edit is str.upper else map(edit, rows))]))
+    recording = Recording(path)
+    assert [name.lower() for name in recording.channels] == ["ax", "time"]
+    assert len(recording.read()) == 9
+
+
 def test_what_other_programs_see(tmp_path):
     write_example(tmp_path / "log.csv")
     rows = list(csv.DictReader((tmp_path / "log.csv").read_text().splitlines()))

@@ -140,6 +140,14 @@ def test_names_keep_their_letters(encoding, opened):
     assert (recording.rate, recording.channels, recording.warnings) == (50, ["é (m/s²)"], [])
 
 
+@given(st.text("−µ²°éÜЖ歩걷✅ab", min_size=1, max_size=6), st.booleans())
+def test_utf_8_is_never_taken_for_a_code_page(tmp_path_factory, label, everywhere):
+    path = tmp_path_factory.getbasetemp() / "labelled.csv"
+    rows = [f"{row},{label if everywhere or row == ROWS[0] else 'x'}\n" for row in ROWS[:8]]
+    path.write_text("t,ax,ay,az,label\n" + "".join(rows), encoding="utf-8")
+    assert Recording(path, labels="label").read().labels[0] == label
+
+
 def test_one_column(opened):
     assert opened('x\n1.5\n\n""\n-2\n').read().values[:, 0] == pytest.approx(
         [1.5, np.nan, -2], nan_ok=True

@@ -5,6 +5,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,17 @@ from .errors import ModecastError
 from .log_format import GAP_TOPIC, LOG_MARK, LOG_VERSION, SAMPLE_TOPIC, log_time
 
 Values = Sequence[float] | np.ndarray
+
+
+@dataclass
+class _Sample:
+    index: int
+    values: np.ndarray
+    forecast: np.ndarray
+    spread: np.ndarray
+    regime: int | None
+    regime_name: str
+    novelty: float | None
 
 
 class LogWriter(ABC):
@@ -36,7 +48,6 @@ class LogWriter(ABC):
         self._failed = False
         self._start()
 
-    @abstractmethod
     def sample(
         self,
         index: int,
@@ -48,10 +59,15 @@ class LogWriter(ABC):
         novelty: float | None,
     ) -> None:
         """Record sample `index`, and what the board said after it. None and NaN are missing."""
+        values, forecast, spread = map(self._numbers, (values, forecast, spread))
+        self._add(_Sample(index, values, forecast, spread, regime, regime_name or "", novelty))
 
     @abstractmethod
     def gap(self, index: int, count: int, reason: str) -> None:
         """Record that `count` samples were lost, the first of them being `index`."""
+
+    @abstractmethod
+    def _add(self, sample: _Sample) -> None: ...
 
     @abstractmethod
     def _start(self) -> None: ...
@@ -101,23 +117,14 @@ class _CsvLog(LogWriter):
         names = ["t", *self._channels, *said, "gap", "gap_reason", LOG_MARK]
         self._lines = [b",".join(map(text_cell, names)) + b"\n"]
 
-    def sample(
-        self,
-        index: int,
-        values: Values,
-        forecast: Values | None,
-        spread: Values | None,
-        regime: int | None,
-        regime_name: str | None,
-        novelty: float | None,
-    ) -> None:
+    def _add(self, sample: _Sample) -> None:
         self._row(
-            index,
-            *number_lines(self._numbers(values)),
-            b"" if regime is None else b"%d" % regime,
-            b"" if novelty is None else b"%.4f" % novelty,
-            text_cell(regime_name),
-            *number_lines(bands(self._numbers(forecast)[None], self._numbers(spread)[None])),
+            sample.index,
+            *number_lines(sample.values),
+            b"" if sample.regime is None else b"%d" % sample.regime,
+            b"" if sample.novelty is None else b"%.4f" % sample.novelty,
+            text_cell(sample.regime_name),
+            *number_lines(bands(sample.forecast[None], sample.spread[None])),
             b"",
             b"",
         )
@@ -181,26 +188,9 @@ class _McapLog(LogWriter):
         )
         self._gaps = self._topic(GAP_TOPIC, index=whole, count=whole, reason=text)
 
-    def sample(
-        self,
-        index: int,
-        values: Values,
-        forecast: Values | None,
-        spread: Values | None,
-        regime: int | None,
-        regime_name: str | None,
-        novelty: float | None,
-    ) -> None:
-        self._message(
-            self._samples,
-            index=index,
-            values=self._numbers(values),
-            forecast=self._numbers(forecast).astype(np.float32),
-            spread=self._numbers(spread).astype(np.float32),
-            regime=regime,
-            regime_name=regime_name or "",
-            novelty=novelty,
-        )
+    def _add(self, sample: _Sample) -> None:
+        sample.forecast, sample.spread = np.array([sample.forecast, sample.spread], np.float32)
+        self._message(self._samples, **vars(sample))
 
     def gap(self, index: int, count: int, reason: str) -> None:
         self._message(self._gaps, index=index, count=count, reason=reason)

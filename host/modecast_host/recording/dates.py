@@ -25,7 +25,7 @@ _STAMP = re.compile(
     r"\s?(?:z|utc|gmt)?(?:(?P<zone>[+-]\d\d?):?(?P<zone_minutes>\d\d)?)?)?",
     re.IGNORECASE,
 )
-_PLAIN_ISO = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?)?")
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?")
 _EPOCH = datetime(1970, 1, 1)
 
 

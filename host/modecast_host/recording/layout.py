@@ -118,7 +118,10 @@ def _encoding(source: Source, head: bytes) -> str:
     if len(head) > len(sample) and b"\0" not in sample:
         sample = sample[: sample.rfind(b"\n") + 1] or sample
     # A table is not prose, so no text is too messy to be one.
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=20).best()
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=20)
+    # Its ranking is made for prose too, and can put a code page above valid UTF-8.
+    utf_8 = (m for m in matches if "utf_8" in m.could_be_from_charset and "\0" not in str(m)[:9])
+    match = next(utf_8, None) or matches.best()
     text = str(match).rstrip("\0")
     controls, plain = len(_CONTROL.findall(text)), len(text.encode("ascii", "ignore"))
     if match is None or 50 * controls > len(text) or 3 * plain < len(text):

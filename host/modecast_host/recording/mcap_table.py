@@ -40,7 +40,7 @@ class McapTable:
             channels = [str(name) for name in orjson.loads(facts["channels"])]
         except (KeyError, TypeError, ValueError):
             raise source.error("it is a log whose list of channels is damaged") from None
-        self.facts = Facts("MCAP log", "message", self._rate, len(channels))
+        self.facts = Facts("MCAP log", "message", self._rate, list(range(1, len(channels) + 1)))
         self.columns = [Column(name, "number") for name in ["t", *channels, *_SAID]]
         self.columns[-1].kind = "text"
         self._blank = [None] * len(channels)

@@ -103,7 +103,7 @@ class Recording:
             raise self._source.error(f"it has {found} of data, and needs at least two rows")
         if not self.roles.time:
             return
-        if self.table.facts.log_channels and self.roles.time == [0] and self.table.facts.rate:
+        if self.table.facts.log_channels and self.time_name == "t" and self.table.facts.rate:
             step = 1 / self.table.facts.rate
             self._pace, self.time_unit = Pace(step, 1.5 * step, reach=1), 1.0
         else:

@@ -75,7 +75,8 @@ class Roles:
     def _role(self, index: int) -> str:
         column = self._columns[index]
         if self._log_channels is not None:
-            return "channel" if 0 < index <= self._log_channels else "from the board"
+            other = "another time" if column.name.lower() == "t" else "not a sample"
+            return "channel" if index in self._log_channels else other
         if column.kind in ("empty", "text"):
             return column.kind
         if column.kind == "date" or (names.is_time(column.name) and not self._is_duration(index)):
@@ -132,8 +133,6 @@ class Roles:
         return next((index for index in named if index not in chosen), None)
 
     def _find_time(self, taken: list[int | None], quiet: bool) -> list[int]:
-        if self._log_channels is not None:
-            return [0]
         free = [index for index in range(len(self._columns)) if index not in taken]
         found = [index for index in free if self.roles[index] == "another time"]
         if found:

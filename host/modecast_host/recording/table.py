@@ -40,12 +40,12 @@ class Block:
 
 @dataclass
 class Facts:
-    """`log_channels` is how many columns after the time are channels, if the file is a log."""
+    """`log_channels` are the columns that hold samples, if the file is a log."""
 
     format: str
     place: str = "line"
     rate: float | None = None
-    log_channels: int | None = None
+    log_channels: list[int] | None = None
     details: dict[str, str | int | None] = field(default_factory=dict)
 
 

@@ -13,6 +13,7 @@ from ..log_format import LOG_MARK
 from . import cells
 from .layout import HEAD_BYTES, Layout, find_layout, is_remark, split
 from .log_facts import log_rate
+from .names import words
 from .source import Source
 from .table import Block, CellError, Facts
 
@@ -71,12 +72,14 @@ class TextTable:
                 text, line = following, line + len(lines)
 
     def _read_log_facts(self) -> None:
-        names = [column.name for column in self.columns]
-        if names[-1] == LOG_MARK and "gap_reason" in names and self.columns[-1].cells:
-            pairs = re.findall(r"(\w+)=(\S+)", self.columns[-1].cells[0])
+        found = [words(column.name) for column in self.columns]
+        if words(LOG_MARK) in found:
+            marks = self.columns[found.index(words(LOG_MARK))].cells
+            pairs = re.findall(r"(\w+)=(\S+)", "".join(marks[:1]))
             # A log that was cut down by hand has lost its first row, and these with it.
             self.facts.rate = log_rate(self._source, dict(pairs)) if pairs else None
-            self.facts.log_channels = sum(name.endswith("_forecast") for name in names[-4::-1])
+            channels = [i for i, name in enumerate(found) if f"{name} forecast" in found]
+            self.facts.log_channels = channels or None
             self.facts.format = "CSV log"
 
     def _next_text(self, file: io.TextIOWrapper, line: int) -> str:
@@ -111,7 +114,8 @@ class TextTable:
             return True
         if not any(map(re.compile(r"[\d-]").search, row)):
             return False
-        if self.facts.log_channels or len(row) < self._least or lines[-1].count(layout.quote) % 2:
+        least = len(self.columns) if self.facts.log_channels else self._least
+        if len(row) < least or lines[-1].count(layout.quote) % 2:
             return True
         column = self.columns[min(len(row), len(self.columns)) - 1]
         last, earlier = row[-1].strip(), [cell.strip() for cell in column.cells[:-1]]
@@ -144,18 +148,22 @@ class TextTable:
                 table = np.loadtxt(lines, fields, None, delimiter, quotechar=layout.quote, ndmin=1)
         except ValueError:
             return None
-        words = [_words(table[str(index)].tolist()) for index in texts]
+        written = [_texts(table[str(index)].tolist()) for index in texts]
         if marks == {","}:
-            words = [[word.replace(".", ",") for word in column] for column in words]
+            written = [[cell.replace(".", ",") for cell in column] for column in written]
         # With text in the first column, a remark or a total can pass for a row.
         others = [] if 0 in numbers else [line for line in lines if not line[:1].isdigit()]
         has_remark = any(is_remark(line) or self._is_summary(line) for line in others)
-        if len(table) != len(lines) or has_remark or any(layout.quote in "".join(w) for w in words):
+        if (
+            len(table) != len(lines)
+            or has_remark
+            or any(layout.quote in "".join(w) for w in written)
+        ):
             return None
         values = np.empty((len(table), len(numbers)))
         for place, index in enumerate(numbers):
             values[:, place] = table[str(index)]
-        return Block(values, words, range(first, first + len(lines)), 0.0) if lines else None
+        return Block(values, written, range(first, first + len(lines)), 0.0) if lines else None
 
     def _careful_block(
         self, lines: list[str], first: int, numbers: list[int], texts: list[int]
@@ -174,7 +182,7 @@ class TextTable:
                 cell = f"{table[index][error.row][:40]!r} in column {column.name[:40]!r}"
                 problem = f"line {places[error.row]}: {cell} is not a number"
                 raise self._source.error(problem) from None
-        return Block(values, [_words(table[index]) for index in texts], places, 0.0)
+        return Block(values, [_texts(table[index]) for index in texts], places, 0.0)
 
     def _rows(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
         layout, width = self._layout, len(self.columns)
@@ -219,9 +227,9 @@ class TextTable:
         return self.columns[0].kind != "text" and bool(_SUMMARY.match(line))
 
 
-def _words(column: Sequence[str]) -> list[str]:
-    words = list(map(str.strip, column))
-    return list(map(cells.unguarded, words)) if "'" in "".join(words) else words
+def _texts(column: Sequence[str]) -> list[str]:
+    texts = list(map(str.strip, column))
+    return list(map(cells.unguarded, texts)) if "'" in "".join(texts) else texts
 
 
 def _stated_rate(source: Source, layout: Layout) -> float | None:
