@@ -137,18 +137,18 @@ class VirtualBoard:
 
     def overflow(self) -> None:
         """Fill the sensor's FIFO past its end, as a long pause would."""
-        self._order("overflow")
+        self._order_sensor("overflow")
 
     def fail_i2c(self, transfers: int = 1, after: int = 0) -> None:
         """Let `after` transfers pass, then break off the next ones partway."""
-        self._order("failI2c", transfers, after)
+        self._order_sensor("fail_i2c", transfers, after)
 
     def stick_sensor(self, stuck: bool = True) -> None:
-        self._order("stickSensor", stuck)
+        self._order_sensor("stick_sensor", stuck, outlasts_reset=True)
 
     def connect_sensor(self, connected: bool = True) -> None:
         """A sensor comes back asleep, with its registers as at power-on."""
-        self._order("connectSensor", connected)
+        self._order_sensor("connect_sensor", connected, outlasts_reset=True)
 
     def add_noise(self, share: float, seed: int = 0, inbound: bool = False) -> None:
         """Corrupt, drop or insert this share of the bytes sent, and if asked of those received."""
@@ -157,6 +157,10 @@ class VirtualBoard:
     def emit(self, data: bytes) -> None:
         """Send stray bytes to the host, as a boot ROM does."""
         self._order("emit", list(data))
+
+    def _order_sensor(self, name: str, *arguments: object, outlasts_reset: bool = False) -> None:
+        """Takes effect at the next transfer; see port/bus.py."""
+        self._order("sensor", outlasts_reset, name, *arguments)
 
     def _order(self, name: str, *arguments: object) -> dict[str, Any]:
         assert self._process and self._process.stdout, "the board is unplugged"

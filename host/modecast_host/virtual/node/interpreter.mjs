@@ -7,9 +7,7 @@ import { Collector, findCallDepth, noteSafeStack } from "./collector.mjs";
 import { errnoOf } from "./flash.mjs";
 import { connectStdio, openFile } from "./streams.mjs";
 
-const PORT = new URL("../port/", import.meta.url);
 const TICKS_PERIOD = 2 ** 30;
-const LONGEST_SKIPPED_MS = 250;
 // What mpy-cross makes of `__import__("shapes").note()`: importing bytecode is a shape of its own.
 const COMPILED_NOTE = "4d06001f050008632e7079000f0c73686170657300086e6f746500145f5f696d706f72745f5f00810008020111041002340114033600595163";
 let calibrated = false;
@@ -46,9 +44,12 @@ export class Interpreter {
     this.module = python._module;
     this.collector = new Collector(this.module, board.clock);
     this.startedAt = board.clock.now();
-    python.FS.mkdirTree("/lib/port");
-    for (const name of readdirSync(PORT).filter((name) => name.endsWith(".py"))) {
-      python.FS.writeFile(`/lib/port/${name}`, readFileSync(new URL(name, PORT)));
+    for (const folder of ["port", "port/chips"]) {
+      python.FS.mkdirTree(`/lib/${folder}`);
+      const source = new URL(`../${folder}/`, import.meta.url);
+      for (const name of readdirSync(source).filter((name) => name.endsWith(".py"))) {
+        python.FS.writeFile(`/lib/${folder}/${name}`, readFileSync(new URL(name, source)));
+      }
     }
     const bufferFd = connectStdio(python.FS, () => this.#inputByte(), (bytes) => this.#send(bytes));
     python.registerJsModule("hardware", this.#hardware(bufferFd));
@@ -113,17 +114,6 @@ export class Interpreter {
     return this.#interrupted ? null : input.shift();
   }
 
-  // Returns whether the pause was left out, which at speed 0 is one spent waiting for the sensor.
-  #pause(ms, untilInput) {
-    const { serial, bus } = this.board;
-    if (ms > 0 && ms <= LONGEST_SKIPPED_MS && bus.chip?.drained) {
-      bus.chip.drained = false;
-      return true;
-    }
-    this.board.wait(ms, () => this.#interrupted || (untilInput && serial.input.length));
-    return false;
-  }
-
   #hardware(bufferFd) {
     const { board, module } = this;
     // Every call that a loop might make is a chance for input, faults and the collector.
@@ -134,18 +124,21 @@ export class Interpreter {
       return action(...parameters);
     };
     return {
-      heap: board.settings.heap,
-      ulab: board.settings.ulab,
+      ...board.settings,
+      motion: openFile(this.python.FS, board.motion),
       resetCause: board.resetCause,
       noteSafeStack,
       collect: attentive(() => this.collector.collect()),
       reset: (cause) => board.reset(cause),
       feedWatchdog: attentive((ms) => board.feedWatchdog(ms)),
       microseconds: attentive(() => Math.floor((board.clock.now() - this.startedAt) * 1000) % TICKS_PERIOD),
-      pause: attentive((ms, untilInput) => this.#pause(ms, untilInput)),
+      milliseconds: () => board.clock.now(),
+      pause: attentive((ms, untilInput) =>
+        board.wait(ms, () => this.#interrupted || (untilInput && board.serial.input.length))),
       inputWaiting: attentive(() => board.serial.input.length),
-      transfer: attentive((address, register, pointer, size, writing) =>
-        board.bus.transfer(address, register, module.HEAPU8.subarray(pointer, pointer + size), writing)),
+      takeSensorOrders: attentive(() =>
+        board.sensorOrders.length ? JSON.stringify(board.sensorOrders.splice(0)) : ""),
+      reportRow: (row) => void (board.row = row),
       flash: (action, path, argument) => JSON.stringify(this.#flash(action, path, argument)),
       // A file object is its type, then its descriptor.
       bindBuffers: (...objects) => objects.forEach((at) => module.setValue(at + 4, bufferFd, "i32")),

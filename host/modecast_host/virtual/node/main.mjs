@@ -1,12 +1,9 @@
 // The board: its hardware, which outlives resets, and the orders that ../board.py sends.
-import { readSync, writeSync } from "node:fs";
+import { fstatSync, openSync, readSync, writeSync } from "node:fs";
 
-import { Bus } from "./bus.mjs";
-import { makeChip } from "./chips.mjs";
 import { Clock } from "./clock.mjs";
 import { Flash } from "./flash.mjs";
 import { Interpreter } from "./interpreter.mjs";
-import { Motion } from "./motion.mjs";
 import { startNudging } from "./nudge.mjs";
 import { serveRepl } from "./repl.mjs";
 import { Noise, Serial } from "./serial.mjs";
@@ -26,6 +23,10 @@ class Reset {
 
 class Board {
   resetCause = POWER_ON;
+  // For ../port/bus.py, which reports how far the recording has played.
+  sensorOrders = [];
+  row = 0;
+  #lastingFaults = new Map();
   #interpreter = null;
   #counts = { boots: 0, power_cuts: 0, watchdog_resets: 0 };
   #watchdogAt = Infinity;
@@ -40,8 +41,11 @@ class Board {
     this.clock = new Clock(settings.speed);
     this.serial = new Serial(settings.serial, this.clock);
     this.flash = new Flash(settings.files, () => this.reset(POWER_ON));
-    this.motion = new Motion(settings.motion, settings.rate);
-    this.bus = new Bus(makeChip(settings, this.motion, this.clock));
+    const motion = openSync(settings.motion);
+    this.motion = {
+      size: () => fstatSync(motion).size,
+      read: (bytes, at) => readSync(motion, bytes, 0, bytes.length, at),
+    };
     // The interpreter's own ticks and calendar come from here.
     const epoch = Date.now();
     Date.now = () => Math.floor(epoch + this.clock.now());
@@ -120,18 +124,16 @@ class Board {
     this.#interpreter = this.#overdueReset = null;
     this.serial.intercept = () => false;
     this.flash.closeAll();
+    this.sensorOrders = [...this.#lastingFaults.values(), ...this.sensorOrders];
+    this.row = 0;
     if (cause === SOFT) this.serial.print("MPY: soft reboot\r\n");
     this.serial.flush();
     if (cause === SOFT) return;
     this.resetCause = cause;
     this.serial.input.length = 0;
     this.#watchdogAt = Infinity;
-    this.motion.row = 0;
     if (cause === WATCHDOG) this.#counts.watchdog_resets += 1;
-    if (cause === POWER_ON) {
-      this.#counts.power_cuts += 1;
-      this.bus.chip?.powerOn();
-    }
+    if (cause === POWER_ON) this.#counts.power_cuts += 1;
   }
 
   #obey() {
@@ -161,12 +163,9 @@ class Board {
       this.flash.cutAtWrite = this.flash.writes + atWrite;
     },
     keepPower: () => (this.flash.cutAtWrite = Infinity),
-    overflow: () => this.bus.chip?.overflow(),
-    failI2c: (transfers, after) => this.bus.fail(transfers, after),
-    stickSensor: (stuck) => (this.motion.stuck = stuck),
-    connectSensor: (connected) => {
-      this.bus.connected = connected;
-      this.bus.chip?.powerOn();
+    sensor: (lasts, ...order) => {
+      this.sensorOrders.push(order);
+      if (lasts) this.#lastingFaults.set(order[0], order);
     },
     addNoise: (share, seed, inbound) => {
       this.serial.noiseOut = new Noise(share, seed);
@@ -180,7 +179,7 @@ class Board {
     return {
       ...this.#counts,
       writes: this.flash.writes,
-      row: this.motion.row,
+      row: this.row,
       bytes_sent: this.serial.bytesSent,
       bytes_dropped: this.serial.bytesDropped,
       noise_faults: this.serial.noiseOut?.faults ?? 0,

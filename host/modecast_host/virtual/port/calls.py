@@ -2,30 +2,32 @@
 
 import hardware
 
+from .bus import bus
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_LONGEST_SKIPPED_MS = 250
 
 # Looked up once, as each lookup makes a proxy.
 microseconds = hardware.microseconds
 _pause = hardware.pause
 input_waiting = hardware.inputWaiting
-transfer = hardware.transfer
 flash = hardware.flash
 
 
 def pause(milliseconds: float, until_input: bool) -> bool:
-    """Returns whether the pause was left out. A pending Ctrl-C is raised at either branch."""
-    if _pause(milliseconds if milliseconds > 0 else 0, until_input):  # noqa: SIM103
+    """Returns whether it was left out, as a wait for the sensor is at speed 0.
+
+    MicroPython raises a pending Ctrl-C at a branch, so there is one on each side of the wait.
+    """
+    if 0 < milliseconds <= _LONGEST_SKIPPED_MS and bus.chip.drained:
+        bus.chip.drained = False
         return True
+    if _pause(milliseconds, until_input):
+        pass
     return False
-
-
-def checked(result: "Any") -> "Any":
-    """A negative number is an error code."""
-    if isinstance(result, int) and result < 0:
-        raise OSError(-result)
-    return result
 
 
 class Overlay:

@@ -1,16 +1,16 @@
 """`machine`: one I2C bus on whichever pins are named, resets, and a watchdog."""
 
 import hardware
-from uctypes import addressof
+from uctypes import addressof, bytearray_at
 
-from .calls import checked, pause, transfer
+from .bus import bus as _bus
+from .calls import pause
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 PWRON_RESET, HARD_RESET, WDT_RESET, DEEPSLEEP_RESET, SOFT_RESET = 1, 2, 3, 4, 5
-_NO_REGISTER = -1
 
 
 def reset() -> None:
@@ -86,29 +86,27 @@ class I2C:
         pass
 
     def scan(self) -> list[int]:
-        return [at for at in range(0x08, 0x78) if transfer(at, _NO_REGISTER, 0, 0, True) == 0]
+        return [address for address in range(0x08, 0x78) if _bus.answers(address)]
 
-    def readfrom_mem_into(self, address: int, register: int, buffer: "Any") -> None:
-        checked(transfer(address, register, addressof(buffer), len(bytes(buffer)), False))
+    def readfrom_mem(self, address: int, register: int | None, size: int) -> bytes:
+        return _bus.read(address, register, size)
 
-    def readfrom_mem(self, address: int, register: int, size: int) -> bytes:
-        buffer = bytearray(size)
-        self.readfrom_mem_into(address, register, buffer)
-        return bytes(buffer)
+    def readfrom_mem_into(self, address: int, register: int | None, buffer: "Any") -> None:
+        size = len(bytes(buffer))
+        bytearray_at(addressof(buffer), size)[:] = _bus.read(address, register, size)
 
-    def writeto_mem(self, address: int, register: int, buffer: "Any") -> None:
-        data = bytes(buffer)
-        checked(transfer(address, register, addressof(data), len(data), True))
-
-    def readfrom_into(self, address: int, buffer: "Any", stop: bool = True) -> None:
-        self.readfrom_mem_into(address, _NO_REGISTER, buffer)
+    def writeto_mem(self, address: int, register: int | None, buffer: "Any") -> None:
+        _bus.write(address, register, bytes(buffer))
 
     def readfrom(self, address: int, size: int, stop: bool = True) -> bytes:
-        return self.readfrom_mem(address, _NO_REGISTER, size)
+        return self.readfrom_mem(address, None, size)
+
+    def readfrom_into(self, address: int, buffer: "Any", stop: bool = True) -> None:
+        self.readfrom_mem_into(address, None, buffer)
 
     def writeto(self, address: int, buffer: "Any", stop: bool = True) -> int:
         data = bytes(buffer)
-        self.writeto_mem(address, data[0] if data else _NO_REGISTER, data[1:])
+        self.writeto_mem(address, data[0] if data else None, data[1:])
         return len(data)
 
 

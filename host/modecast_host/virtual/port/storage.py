@@ -4,7 +4,7 @@ import json
 
 import vfs
 
-from .calls import checked, flash
+from .calls import flash
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,4 +62,7 @@ class Storage:
         return path if path.startswith("/") else self._folder + "/" + path
 
     def _call(self, action: str, path: str, argument: str = "") -> "Any":
-        return checked(json.loads(flash(action, self._absolute(path), argument)))
+        result = json.loads(flash(action, self._absolute(path), argument))
+        if isinstance(result, int) and result < 0:
+            raise OSError(-result)
+        return result

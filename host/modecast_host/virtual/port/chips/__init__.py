@@ -1,0 +1,1 @@
+"""Register-level models of the sensors: what a driver gets wrong comes out wrong."""
