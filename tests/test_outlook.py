@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from modecast import Forecaster
 from modecast.eigen import eigenvalues
 from modecast_host.runtimes import replay_on
-from support import exercises, waves
+from support import exercise_halves, exercises, waves
 
 
 def modes_of(values, rate, runtime):
@@ -99,3 +99,15 @@ def test_the_path_is_the_same_under_micropython(channels, horizon, rate, micropy
     )
     path = np.array(micropython.evaluate("f.path().tolist()"))
     assert path == pytest.approx(forecaster.path(), abs=0.01)
+
+
+def test_slow_exercises_show_their_repetition_rates():
+    for first, second in exercise_halves().values():
+        values = np.concatenate([first, second])
+        scaled = (values - values.mean(axis=0)) / values.std(axis=0)
+        power = (abs(np.fft.rfft(scaled, 16_384, axis=0)) ** 2).sum(axis=1)
+        frequencies = np.fft.rfftfreq(16_384, 1 / 50)
+        expected = frequencies[np.argmax(power * (frequencies > 0.2))]
+        frequency, decay, _ = modes_of(values, 50, "numpy")[0]
+        assert frequency == pytest.approx(expected, rel=0.1)
+        assert decay > -0.2

@@ -36,7 +36,7 @@ class Guide:
             bank.enter(slot, is_first=True)
             # Where the sample lies far out, it is a better level than the regime's mean.
             reach = np.sqrt(bank.variance(slot)) * 2.0
-            level = clip(bank.signatures[slot][:channels], sample - reach, sample + reach)
+            level = clip(bank.mean(slot), sample - reach, sample + reach)
             parts.scale.expect(level, bank.variance(slot))
             parts.recall()
 

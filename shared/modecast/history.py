@@ -5,6 +5,8 @@ from .plan import SPARE_ROWS, Plan
 from .ring import Ring
 
 _MAX_ANCHORS = 64
+# In variances, as a mean over channels.
+_MAX_ANCHOR_SIZE = 6.0
 
 
 class History:
@@ -62,7 +64,9 @@ class History:
 def _free_response(rows: Array, start: int, length: int, level: Array, weights: Array) -> Array:
     """What follows row `start`, times that row, summed over channels with `weights`."""
     anchor = rows[start] - level
-    anchor *= weights
+    # A moment that lies far out, such as a jolt, has a bounded say.
+    size = float(dot(anchor * anchor, weights))
+    anchor *= weights * (1.0 if size < _MAX_ANCHOR_SIZE else _MAX_ANCHOR_SIZE / size)
     response = dot(rows[start + 1 : start + 1 + length], anchor)
     response -= float(dot(level, anchor))
     return response

@@ -91,7 +91,7 @@ class Learner:
             and history.spare_rows(bank.rows_held()) >= SPARE_ROWS
         ):
             weights = bank.response_weights(parts.scale.variance, bridge.patchy)
-            bank.absorb_response(history.next_response(parts.live.level, weights))
+            bank.absorb_response(history.next_response(bank.mean(bank.current), weights))
 
     def _confine(self, parts: Parts) -> None:
         low, high = parts.scale.follow_range(self._ring)

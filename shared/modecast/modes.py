@@ -7,17 +7,12 @@ it with its own frequency and decay. So one short vector holds a regime's one-st
 
 import math
 
-from .arrays import FLOAT, TINY, Array, clip, dot, floats, np, peak_of, store, total, zeros
+from .arrays import Array, dot, floats, np, peak_of, total, zeros
 from .eigen import eigenvalues, leading_subspace
 from .plan import Plan
+from .refinement import refine
 from .ridge import solve
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    # Damping and angle, per step.
-    Pole = tuple[float, float]
-
-_REFINEMENTS = 2
 _HANKEL_ROWS = 24
 _MAX_RANK = 12
 # Gavish and Donoho's threshold for singular values, 2.858 times the noise's, squared.
@@ -75,12 +70,12 @@ def _modes_at(response: Array, rate: float, deviation: float) -> "list[Mode]":
     # A sinusoid of amplitude A has a response of amplitude A² / 2.
     return [
         Mode(angle * rate / (2 * math.pi), damping * rate, deviation * math.sqrt(2 * peak * size))
-        for damping, angle, size in _refined(response, _poles(response))
+        for damping, angle, size in refine(response, _poles(response))
     ]
 
 
-def _poles(response: Array) -> "list[Pole]":
-    """The eigenvalues of the truncated one-step operator."""
+def _poles(response: Array) -> "list[tuple[float, float]]":
+    """The eigenvalues of the truncated one-step operator, as damping and angle per step."""
     columns = len(response) // 2
     hankel = zeros(_HANKEL_ROWS, columns)
     for row in range(_HANKEL_ROWS):
@@ -116,57 +111,3 @@ def _poles(response: Array) -> "list[Pole]":
         angle = math.atan2(2 * imaginary, 1 - real * real - imaginary * imaginary)
         poles.append((-0.5 * math.log(squared), angle))
     return poles
-
-
-def _refined(response: Array, poles: "list[Pole]") -> "list[tuple[float, float, float]]":
-    """Each pole after Gauss-Newton steps on the response itself, with its mean amplitude there.
-
-    This takes out the bias that noise leaves in DMD's eigenvalues.
-    """
-    length = len(response)
-    steps = np.linspace(-0.5 * length, 0.5 * length - 1, length, dtype=FLOAT)
-    waves = zeros(2 * len(poles) + 1, length)
-    waves[-1] = length**-0.5
-    for rounds_left in range(_REFINEMENTS, -1, -1):
-        for index, (damping, angle) in enumerate(poles):
-            exponent = np.maximum(steps * -damping - abs(damping) * length / 2, -30.0)
-            envelope = np.exp(exponent)
-            envelope *= (float(dot(envelope, envelope)) + TINY) ** -0.5
-            store(waves[2 * index], envelope * np.cos(steps * angle))
-            store(waves[2 * index + 1], envelope * np.sin(steps * angle))
-        gram = dot(waves, waves.T)
-        weights = solve(gram, 1e-3, dot(waves, response))
-        fit = weights.tolist()
-        if rounds_left:
-            residual = response - dot(weights, waves)
-            poles = [
-                _improved(
-                    pole,
-                    fit[2 * index : 2 * index + 2],
-                    waves[2 * index : 2 * index + 2],
-                    steps,
-                    residual,
-                )
-                for index, pole in enumerate(poles)
-            ]
-    return [
-        (damping, angle, math.sqrt((fit[2 * index] ** 2 + fit[2 * index + 1] ** 2) / length))
-        for index, (damping, angle) in enumerate(poles)
-    ]
-
-
-def _improved(
-    pole: "Pole", fit: "list[float]", waves: Array, steps: Array, residual: Array
-) -> "Pole":
-    damping, angle = pole
-    if not 0 < angle < math.pi - 1e-6:
-        return pole
-    a, b = fit
-    slopes = dot(floats([[-a, -b], [b, -a]]), waves)
-    slopes *= steps
-    # What a change of amplitude or phase could do is not the pole's to do.
-    slopes -= dot(dot(slopes, waves.T) * 2.0, waves)
-    size = float(np.sum(slopes * slopes)) / 2 + TINY
-    limit = 1 / len(steps)
-    moves = clip(dot(slopes, residual) * (1 / size), -limit, limit).tolist()
-    return damping + moves[0], abs(angle + moves[1])

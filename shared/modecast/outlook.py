@@ -49,7 +49,7 @@ def modes(parts: Parts, slot: int) -> "list[Mode]":
     )
     if slot == bank.current and spare > 0 and bridge.absent != bridge.everything:
         weights = bank.response_weights(parts.scale.variance, bridge.patchy)
-        recent, moments = history.recent_response(spare, parts.live.level, weights)
+        recent, moments = history.recent_response(spare, bank.mean(slot), weights)
         response += recent
         count += moments
     if not count:

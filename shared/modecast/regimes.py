@@ -75,6 +75,9 @@ class Bank:
         """How long the current motion has lasted: it is recognised about one window in."""
         return self.stay * self._plan.decision_rows + self._plan.window_rows
 
+    def mean(self, slot: int) -> Array:
+        return self.signatures[slot][: self._plan.channels]
+
     def variance(self, slot: int) -> Array:
         channels = self._plan.channels
         return self.signatures[slot][channels : 2 * channels]
