@@ -10,8 +10,10 @@ from ..tables import runs
 from .joint import MAX_CHANNELS, MAX_GAP, JointFiller
 from .model import Estimate, Model
 
-_TRIAL_GAPS = 20, 150
-_TRIAL_ROWS = 30_000
+_TRIAL_GAPS = 12, 150
+_ENOUGH_GAPS = 100
+_MAX_ROUNDS = 8
+_TRIAL_ROWS = 400, 30_000
 # Rows of recording for each trial gap, as a multiple of the gap's length, and at least.
 _TRIAL_SPACING = 8
 _MIN_SPACING = 40
@@ -81,63 +83,72 @@ def _spread(values: np.ndarray) -> np.ndarray:
 def _rehearse(
     values: np.ndarray, models: Sequence[Model], joint: bool
 ) -> tuple[Trial, float] | None:
-    cells = _trial_cells(values)
-    rows = np.flatnonzero(_any_in_row(cells))
-    gaps = len(runs(_any_in_row(cells)))
+    """The trial, and the widening for the channels' own models. None if there is no room."""
+    if len(values) < _TRIAL_ROWS[0]:
+        return None
+    first = max(0, (len(values) - _TRIAL_ROWS[1]) // 2)
+    shapes = _gap_shapes(values)
+    values, random = values[first : first + _TRIAL_ROWS[1]], np.random.default_rng(0)
+    spread, gaps, rounds = _spread(values), 0, []
+    # A short recording has room for few gaps at once, so it is cut several times over.
+    for _ in range(_MAX_ROUNDS):
+        cells = _trial_cells(values, shapes, random) & (spread > 0)
+        if not cells.any():
+            continue
+        cut = np.where(cells, np.nan, values)
+        pairs = zip(models, cut.T, strict=True)
+        separate = together = side_by_side([model.smooth(one).estimate for model, one in pairs])
+        if joint and not any(model.log for model in models):
+            together = _jointly(cut, separate, _any_in_row(cells), 1.0)
+        guesses = np.array([*separate, *together, _straight_lines(cut)])
+        rounds.append((guesses - values)[:, cells] / spread[np.nonzero(cells)[1]])
+        if (gaps := gaps + len(runs(_any_in_row(cells)))) >= _ENOUGH_GAPS:
+            break
     if gaps < _TRIAL_GAPS[0]:
         return None
-    part = slice(max(0, rows[0] - MAX_GAP), rows[-1] + MAX_GAP)
-    values, cells = values[part], cells[part]
-    cut, spread = np.where(cells, np.nan, values), _spread(values)
-    cells &= (spread > 0) & np.isfinite(cut).any(axis=0)
-    if not cells.any():
-        return None
-
-    def error(guess: np.ndarray) -> float:
-        return float(np.linalg.norm((guess - values)[cells] / spread[np.nonzero(cells)[1]]))
-
-    def widening(estimate: Estimate) -> float:
-        value, low, high = (one[cells] for one in estimate)
-        miss = values[cells] - value
-        room = np.where(miss > 0, high - value, value - low)
-        return float(np.quantile(np.abs(miss) / np.maximum(room, 1e-100), _COVERAGE))
-
-    pairs = zip(models, cut.T, strict=True)
-    separate = side_by_side([model.smooth(series).estimate for model, series in pairs])
-    options = [separate]
-    if joint and not any(model.log for model in models):
-        options.append(_jointly(cut, separate, _any_in_row(cells), 1.0))
-    best = min(options, key=lambda estimate: error(estimate.value))
-    ratio = error(best.value) / (error(_straight_lines(cut)) or math.inf)
-    return Trial(gaps, best is not separate, ratio, widening(best)), widening(separate)
+    errors = np.hstack(rounds)
+    alone, jointly, linear = np.linalg.norm(errors[::3], axis=1).tolist()
+    widening = _widening(*errors[3:6] if jointly < alone else errors[:3])
+    trial = Trial(gaps, jointly < alone, min(alone, jointly) / (linear or math.inf), widening)
+    return trial, _widening(*errors[:3])
 
 
-def _trial_cells(values: np.ndarray) -> np.ndarray:
-    """Copies of the recording's own gaps, moved to places where the values are known."""
+def _widening(value: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
+    """Each is an estimate less the truth."""
+    room = np.where(value < 0, high - value, value - low)
+    return float(np.quantile(np.abs(value) / np.maximum(room, 1e-100), _COVERAGE))
+
+
+def _gap_shapes(values: np.ndarray) -> list[np.ndarray]:
+    patchy = _patchy(values)
+    return [patchy[start:stop][:MAX_GAP] for start, stop in runs(_any_in_row(patchy))]
+
+
+def _patchy(values: np.ndarray) -> np.ndarray:
+    """The missing cells of the channels that are mostly there."""
     missing = np.isnan(values)
-    patchy = missing & (missing.mean(axis=0) < 0.5)
-    shapes = [patchy[start:stop] for start, stop in runs(_any_in_row(patchy))]
-    shapes = [shape[:MAX_GAP] for shape in shapes]
-    cells = np.zeros_like(missing)
+    return missing & (missing.mean(axis=0) < 0.5)
+
+
+def _trial_cells(
+    values: np.ndarray, shapes: list[np.ndarray], random: np.random.Generator
+) -> np.ndarray:
+    """Copies of the recording's own gaps, at places where the values are known."""
+    cells, broken = np.zeros(values.shape, dtype=bool), _any_in_row(_patchy(values))
     if not shapes:
         return cells
-    broken, random = _any_in_row(patchy), np.random.default_rng(0)
-    span = min(len(values), _TRIAL_ROWS)
-    first = (len(values) - span) // 2
-    typical = np.mean([len(shape) for shape in shapes])
-    spacing = round(max(_MIN_SPACING, _TRIAL_SPACING * typical, span / _TRIAL_GAPS[1]))
-    if span / spacing < 1.5 * _TRIAL_GAPS[0]:
-        spacing = round(max(_MIN_SPACING, _TRIAL_SPACING * typical) / 2)
-    for slot in range(first + spacing, first + span - spacing, spacing):
+    typical = np.median([len(shape) for shape in shapes])
+    spacing = round(max(_MIN_SPACING, _TRIAL_SPACING * typical, len(values) / _TRIAL_GAPS[1]))
+    for slot in range(spacing // 2, len(values) - spacing, spacing):
         shape = shapes[random.integers(len(shapes))]
         margin = len(shape) // 2 + 1
-        for start in slot + random.integers(spacing // 2, size=5):
+        for start in slot + random.integers(spacing, size=8):
             stop = start + len(shape)
             around = slice(max(0, start - margin), stop + margin)
             if stop < len(values) and not broken[around].any():
                 cells[start:stop], broken[start:stop] = shape, True
                 break
-    return cells & ~missing
+    return cells & np.isfinite(values)
 
 
 def _straight_lines(values: np.ndarray) -> np.ndarray:
