@@ -13,11 +13,15 @@ from .model import Estimate, Model
 _TRIAL_GAPS = 12, 150
 _ENOUGH_GAPS = 100
 _MAX_ROUNDS = 8
+_MIN_TRIAL_VALUES = 150
 _TRIAL_ROWS = 400, 30_000
 # Rows of recording for each trial gap, as a multiple of the gap's length, and at least.
 _TRIAL_SPACING = 8
 _MIN_SPACING = 40
 _COVERAGE = 0.95
+_CLEARLY = 0.98
+# The joint method learns from whole rows, and needs this share of them.
+_WHOLE_ROWS = 0.5
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ def fill(
 ) -> tuple[Estimate, Trial | None]:
     """`separate` is what each channel's own model makes of it. Only the gaps' cells are meant."""
     missing = np.isnan(values)
+    joint = joint and 1 - _any_in_row(_patchy(values)).mean() >= _WHOLE_ROWS
     rehearsal = _rehearse(values, models, joint) if missing.any() else None
     if rehearsal is None:
         return separate, None
@@ -104,13 +109,15 @@ def _rehearse(
         rounds.append((guesses - values)[:, cells] / spread[np.nonzero(cells)[1]])
         if (gaps := gaps + len(runs(_any_in_row(cells)))) >= _ENOUGH_GAPS:
             break
-    if gaps < _TRIAL_GAPS[0]:
+    if gaps < _TRIAL_GAPS[0] or sum(cut.shape[1] for cut in rounds) < _MIN_TRIAL_VALUES:
         return None
     errors = np.hstack(rounds)
-    alone, jointly, linear = np.linalg.norm(errors[::3], axis=1).tolist()
-    widening = _widening(*errors[3:6] if jointly < alone else errors[:3])
-    trial = Trial(gaps, jointly < alone, min(alone, jointly) / (linear or math.inf), widening)
-    return trial, _widening(*errors[:3])
+    alone, jointly, linear = errors[:3], errors[3:6], errors[6]
+    # By mean error, so that one jolt in a trial gap does not decide.
+    is_joint = bool(np.abs(jointly[0]).sum() < _CLEARLY * np.abs(alone[0]).sum())
+    ratio = np.linalg.norm((jointly if is_joint else alone)[0]) / (np.linalg.norm(linear) or np.inf)
+    widening = _widening(*(jointly[:, jointly[0] != alone[0]] if is_joint else alone))
+    return Trial(gaps, is_joint, float(ratio), widening), _widening(*alone)
 
 
 def _widening(value: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:

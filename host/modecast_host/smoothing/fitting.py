@@ -101,7 +101,7 @@ def _period(series: np.ndarray, short: bool) -> float | None:
     overtone = max(
         n for n in range(1, 7) for line in rhythm.frequencies if abs(strongest / n - line) < blur
     )
-    period = overtone / strongest
+    period = float(overtone / strongest)
     return round(period) if abs(1 / round(period) - 1 / period) < blur / 2 else period
 
 
