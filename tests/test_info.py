@@ -11,7 +11,7 @@ import pytest
 from modecast_host.forecast_file import forecast_writer
 from modecast_host.recording import Recording
 from modecast_host.simulation import Forecasts
-from support import DEMO_RECORDING, assert_refused, modecast
+from support import DEMO_RECORDING, assert_refused, modecast, waves
 
 GAPPY = "t,ax,label\n" + "".join(f"{row / 50},{row % 7},a\n" for row in range(99) if row != 40)
 WIDE = "\n".join(",".join(f"{row}{i}" for i in range(10_000)) for row in ("c", "1.", "2.", "3."))
@@ -59,10 +59,21 @@ def test_forecasts_have_a_row_for_each_input_row_and_names_stay_text(tmp_path):
     rows = recording.read()
     forecast, zeros = 1e9 + np.arange(99.0)[:, None], np.zeros(99, dtype=int)
     said = Forecasts(forecast, np.full((99, 1), 0.25), zeros, zeros + 0.5, ['=a,"b"'] * 99)
-    with forecast_writer(out, recording) as write:
+    with forecast_writer(out, recording, with_names=True) as write:
         write(rows, said)
     table = list(csv.reader(gzip.decompress(out.read_bytes()).decode().splitlines()))
     assert table[0] == ["t", "regime", "novelty", "regime_name", "ax_forecast", "ax_lo", "ax_hi"]
     assert len(table) == 1 + 98
     assert table[41][:4] == ["0.82", "0", "0.5", '\'=a,"b"']
     assert [float(cell) - 1e9 for cell in table[41][4:]] == [41, 40.75, 41.25]
+
+
+def test_a_smoothed_file_reads_back_with_its_own_channels(tmp_path):
+    path, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    values = waves([2], 6, channels=2)
+    values[100:105, 0] = np.nan
+    np.savetxt(path, values, delimiter=",", header="flow,flow_rate", comments="")
+    modecast("smooth", path, "--out", out)
+    repaired = Recording(out)
+    assert repaired.channels == ["flow", "flow_rate"]
+    assert np.isfinite(repaired.read().values).all()

@@ -1,14 +1,32 @@
 """Cells and rows for the CSV files that modecast writes."""
 
 import csv
+import gzip
 import io
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
 
 import numpy as np
 import orjson
 
-from .files import as_cell
+from .files import as_cell, replacing
+
+
+@contextmanager
+def csv_file(path: Path, header: Sequence[str]) -> Iterator[Callable[..., None]]:
+    """Yields a function that writes rows, given as blocks of columns. `.gz` is compressed."""
+    # Digits compress little better at higher levels, which take several times as long.
+    opener = partial(gzip.open, compresslevel=1) if path.suffix.lower() == ".gz" else open
+    with replacing(path) as draft, opener(draft, "wb") as file:
+
+        def write(*blocks: list[bytes]) -> None:
+            if blocks[0]:
+                file.write(b"\n".join(map(b",".join, zip(*blocks, strict=True))) + b"\n")
+
+        write(*([text_cell(name)] for name in header))
+        yield write
 
 
 def number_lines(table: np.ndarray) -> list[bytes]:

@@ -48,7 +48,7 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def duration(samples: int, rate: float | None) -> str:
-    return f"{samples / rate:.3g} s" if rate else f"{samples} samples"
+    return f"{samples / rate:.3g} s" if rate and rate >= 1 else f"{samples} samples"
 
 
 def show_summary(summary: dict[str, Any], as_json: bool) -> None:
@@ -56,7 +56,7 @@ def show_summary(summary: dict[str, Any], as_json: bool) -> None:
         print_json(summary)
         return
     out, rate = console(), summary["rate"]
-    timing = f"at {rate:.4g} Hz" if rate else "counted in samples"
+    timing = f"at {rate:.4g} Hz" if rate and rate >= 1 else "counted in samples"
     out.print(
         f"{summary['file']}: {summary['rows']:,} rows of {', '.join(summary['channels'])}, {timing}"
     )
@@ -79,13 +79,15 @@ def show_summary(summary: dict[str, Any], as_json: bool) -> None:
 
 
 def _show_regimes(out: Console, summary: dict[str, Any]) -> None:
-    unit = "Hz" if summary["rate"] else "cycles per sample"
+    # Days and months are better told in samples than in microhertz.
+    rate = summary["rate"] or 1
+    unit, per = ("Hz", 1) if summary["rate"] and rate >= 1 else ("cycles per sample", rate)
     regimes = table("regime", "share of rows", f"main frequencies, {unit}")
     largest = sorted(summary["regimes"], key=lambda regime: -regime["rows"])[:_MAX_REGIME_LINES]
     total = sum(regime["rows"] for regime in summary["regimes"])
     for regime in sorted(largest, key=lambda regime: regime["id"]):
         share = f"{regime['rows'] / total:.1%}"
-        regimes.add_row(_title(regime), share, _main_frequencies(regime["modes"]))
+        regimes.add_row(_title(regime), share, _main_frequencies(regime["modes"], per))
     if left_out := len(summary["regimes"]) - len(largest):
         regimes.caption = f"and {left_out} smaller ones, which --json lists"
     out.print(regimes)
@@ -124,10 +126,10 @@ def _title(regime: dict[str, Any]) -> str:
     return f"{regime['id']} {regime['name']}".strip()
 
 
-def _main_frequencies(modes: list[dict[str, float]]) -> str:
-    waves = [mode for mode in modes if mode["frequency"] > 0][:_MAIN_MODES]
+def _main_frequencies(modes: list[dict[str, float]], per: float = 1) -> str:
+    waves = modes[:_MAIN_MODES]
     main = [mode for mode in waves if mode["amplitude"] >= _MAIN_SHARE * waves[0]["amplitude"]]
-    return ", ".join(f"{mode['frequency']:.3g}" for mode in main) or "none"
+    return ", ".join(f"{mode['frequency'] / per:.3g}" for mode in main) or "none"
 
 
 def show_benchmark(figures: dict[str, Any], as_json: bool) -> None:

@@ -7,6 +7,11 @@ from .errors import MissingExtraError, ModecastError
 from .files import replacing
 
 
+def plain(text: str) -> str:
+    """Users' text, so that matplotlib will not read it as mathematics."""
+    return text.replace("$", r"\$")
+
+
 def new_figure(width: float, height: float) -> Any:
     """In inches; it is saved at 100 pixels to the inch."""
     try:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .canvas import plain
-from .figures import new_figure, save_figure
+from .figures import new_figure, plain, save_figure
 from .recording import Chunk
 from .simulation import Forecasts
 

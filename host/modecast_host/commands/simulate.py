@@ -47,7 +47,7 @@ def simulate(
     chosen = forecaster_options(settings, experts=experts, memory=memory)
     simulation = Simulation(recording, horizon, runtime=runtime, model=model, **chosen)
     with ExitStack() as stack:
-        write = stack.enter_context(forecast_writer(out, recording)) if out else None
+        write = stack.enter_context(forecast_writer(out, recording, bool(model))) if out else None
         advance = stack.enter_context(progress(recording.name))
         for chunk, forecasts in simulation.run():
             if write:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..canvas import plain
-from ..figures import new_figure, save_figure
+from ..figures import new_figure, plain, save_figure
 from ..tables import fast_rate
 from .analysis import Analysis
 from .predictability import THETAS, USEFUL_SKILL

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..figures import new_figure, save_figure
+from ..figures import new_figure, plain, save_figure
 from .merging import Merged
 
 
@@ -18,7 +18,7 @@ def save_merge_picture(path: Path, merged: Merged) -> None:
         for response in teachers:
             panels[slot].plot(lags, response[: len(lags)], color="0.7", linewidth=1)
         panels[slot].plot(lags, bank.responses[slot, : len(lags)], color="C3")
-        panels[slot].set_ylabel(regime["name"] or str(regime["id"]), parse_math=False)
+        panels[slot].set_ylabel(plain(regime["name"]) or str(regime["id"]))
     panels[0].set_title("Each merged regime's free response (red), and its teachers' (grey)")
     panels[-1].set_xlabel("lag, s")
     save_figure(figure, path)

@@ -172,6 +172,15 @@ class Roles:
         signals = [index for index, role in enumerate(self.roles) if role == "channel"]
         if self._log_channels is not None:
             return signals
+        # What `smooth` writes beside each repaired channel describes it, and is no signal.
+        known = {column.name for column in self._columns}
+        notes = tuple(f"{name}_" for name in known if {f"{name}_filled", f"{name}_lo"} <= known)
+        signals = [
+            index
+            for index in signals
+            if not (name := self._columns[index].name).startswith(notes)
+            or f"{name}_filled" in known
+        ]
         if not signals:
             everything = self._listed(range(len(self._columns)))
             raise self._source.error(

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..canvas import plain
 from ..evaluation.tables import NAMES
-from ..figures import new_figure
+from ..figures import new_figure, plain
 from ..picture import FORECAST_COLOUR, INTERVAL_STYLE, draw_forecast
 from ..tables import runs
 from .moments import movement_of

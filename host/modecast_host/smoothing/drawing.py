@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..canvas import plain
-from ..figures import new_figure, save_figure
+from ..figures import new_figure, plain, save_figure
 from ..tables import fast_rate, runs
 from .repair import Repair
 

@@ -1,15 +1,12 @@
 """Write a repaired recording as CSV: its own columns first, then what was found for each."""
 
-import gzip
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ..csv_text import number_lines, text_cell
+from ..csv_text import csv_file, number_lines, text_cell
 from ..errors import ModecastError
-from ..files import replacing
 from ..recording import Chunk, Recording
 from .repair import Repair
 from .stamps import time_cells
@@ -43,10 +40,7 @@ def write_repaired(path: Path, recording: Recording, rows: Chunk, repair: Repair
     header = [name for names, _ in blocks for name in names]
     if twice := [name for name, count in Counter(header).items() if count > 1]:
         raise ModecastError(f"the output would have two columns {twice[0]!r}; choose --columns")
-    opener = partial(gzip.open, compresslevel=1) if path.suffix.lower() == ".gz" else open
-    with replacing(path) as draft, opener(draft, "wb") as file:
-        file.write(b",".join(map(text_cell, header)) + b"\n")
+    with csv_file(path, header) as write:
         for start in range(0, len(values), _ROWS_AT_ONCE):
             pieces = [cells[start : start + _ROWS_AT_ONCE] for _, cells in blocks]
-            lines = [piece if isinstance(piece, list) else number_lines(piece) for piece in pieces]
-            file.write(b"\n".join(map(b",".join, zip(*lines, strict=True))) + b"\n")
+            write(*(piece if isinstance(piece, list) else number_lines(piece) for piece in pieces))
