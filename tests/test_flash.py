@@ -1,6 +1,7 @@
 """flash, doctor and bench, and the other ways to install, on the virtual board."""
 
 import json
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -32,6 +33,7 @@ def test_a_users_files_survive(tmp_path):
     own = {"main.py": OWN_MAIN, "lib/mine.py": "x = 1", "main.py.1.bak": "older"}
     with virtual_board(tmp_path, put=own) as board:
         assert "modecast flash" in problems(board.port)
+        assert_refused(modecast("monitor", "--port", board.port), "modecast flash")
         first = run("flash", "--port", board.port)
         assert first["precompiled"] and "main.py is kept" in first["notes"][0]
         assert {name: (board.files / name).read_text() for name in own} == own
@@ -132,7 +134,7 @@ def test_the_port_is_found_and_found_again(monkeypatch, tmp_path):
 def test_the_forecaster_is_sized_to_the_heap(tmp_path):
     plan = Plan(6, 25, 50)
     assert install.size_to_heap(plan, {}, 200_000, 4) is plan
-    assert 38_000 < install.size_to_heap(plan, {}, 66_000, 4).state_bytes <= 41_000
+    assert 38_000 < install.size_to_heap(plan, {}, 77_000, 4).state_bytes <= 41_000
     with pytest.raises(ModecastError, match="too little memory"):
         install.size_to_heap(plan, {}, 30_000, 4)
     with flashed_board(tmp_path, heap=160_000) as board:
@@ -159,12 +161,21 @@ def test_package_json_lists_every_file():
     )
 
 
-def test_mip_and_cp_install_it_too(tmp_path):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "mip install ./package.json + cp device/main.py :",
+        "cp -r shared/modecast device/modecast_device device/main.py :",
+    ],
+)
+def test_mpremote_alone_installs_it_as_documented(command, tmp_path):
+    assert f"mpremote {command} + reset" in (ROOT / "docs/boards.md").read_text()
+    clone = tmp_path / "clone"
+    for folder in "shared", "device":
+        shutil.copytree(ROOT / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "package.json", clone)
     with virtual_board(tmp_path) as board:
-        mpremote(
-            board, "mip", "install", "./package.json", "+", "cp", "device/main.py", ":", cwd=ROOT
-        )
-        board.reset()
+        mpremote(board, *command.split(), "+", "reset", cwd=clone)
         assert describe(board)["horizon"] == 25
 
 

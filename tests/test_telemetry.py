@@ -235,6 +235,32 @@ def test_a_board_that_cannot_keep_up_says_what_it_could_hold(tmp_path):
         assert "cannot keep up" in modecast("doctor", "--port", board.port).stdout
 
 
+def test_an_update_that_finds_no_memory_is_a_gap(tmp_path):
+    main = """
+from modecast_device.app import App
+app = App()
+update = app.forecaster.update
+def sometimes(sample):
+    if app.index % 100 == 0:
+        raise MemoryError
+    return update(sample)
+app.forecaster.update = sometimes
+app.run()
+"""
+    with flashed_board(tmp_path, put={"main.py": main}) as board:
+        figures = run("log", "--port", board.port, "--out", tmp_path / "log.csv", "--samples", 990)
+    assert figures["lost"] in ({"memory": 9}, {"memory": 10})
+
+
+def test_damaged_requests_do_not_stop_the_firmware(tmp_path):
+    with flashed_board(tmp_path) as board, Client(Port(board.port), start=False) as client:
+        client.describe()
+        session = client.session
+        client._write(b"#A\n#AB\n#ABC\n#====\n\n#\xff\xfe\n" + b"x" * 300 + b"\n")
+        client.describe()
+        assert client.session == session
+
+
 def test_monitor_shows_the_motion(tmp_path):
     t = np.arange(1000)[:, None] / 50
     noise = np.random.default_rng(0).normal(size=(1000, 6))

@@ -16,7 +16,7 @@ def line(index, body=b"", kind=wire.STATUS):
 
 
 def sample(index, session=1):
-    return Frame(wire.SAMPLE, 0, session, index, struct.pack("<Bf3f", 2, 0.5, 1, 2, 3) + b"walk")
+    return Frame(wire.SAMPLE, 0, session, index, struct.pack("<3fBf", 1, 2, 3, 2, 0.5) + b"walk")
 
 
 def test_version_1_of_the_wire_format():

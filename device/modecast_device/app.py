@@ -19,6 +19,7 @@ _NOVEL, _FAMILIAR = 0.5, 0.4
 # Filling a gap must not take so long that the FIFO overflows again.
 _FILL_MS = 100
 _BUSY_REPORTS = 3
+_RARE = "modecast_device.service", "modecast_device.slots", "modecast.model"
 
 
 class App:
@@ -62,9 +63,12 @@ class App:
         self._request: Any = None
         self._reply: Any = None
         self._watchdog = startup.start_watchdog() if settings["watchdog"] else None
-        # Now, so that the forecaster fills the holes: they would slow every later allocation.
         del startup, settings
-        unload("modecast_device.startup", "modecast_device.config")
+        # An import leaves its names on the heap for good. Made later, they would break up the
+        # free part; and unloaded now, the modules leave holes that the forecaster fills.
+        for name in _RARE:
+            __import__(name)
+        unload("modecast_device.startup", "modecast_device.config", *_RARE)
         self.restart()
         self._tidy()
 
@@ -80,7 +84,7 @@ class App:
 
         slots.load(self)
         self.index = 0
-        self._state, self._is_novel = (-1, "", 0.0), False
+        self._regime, self._name, self._novelty, self._is_novel = -1, "", 0.0, False
         self._reported = ticks_ms()
 
     def run(self) -> None:
@@ -98,31 +102,19 @@ class App:
 
     def step(self) -> bool:
         """Deal with one sample, or with the host. Never waits; False if there was nothing to do."""
+        # Few locals on this path, so that frames fit the C stack. One on the heap keeps a hole
+        # there open, and every allocation under it then searches the whole heap.
         start = ticks_us()
-        source = self.source
-        sample = source.read()
+        sample = self.source.read()
         if sample is None:
             return self._attend()
-        if type(sample) is int:
-            self._skip(sample, int(source.errors != self._errors))
-            self._errors = source.errors
-        elif source.stuck:
-            self._skip(1, 2)
+        if type(sample) is int or self.source.stuck:
+            self._skip(sample)
         else:
-            forecaster, link, index = self.forecaster, self.link, self.index
-            ahead = forecaster.update(sample)
-            self.index = index + 1 & INDEX_MASK
-            regime, novelty = forecaster.regime, forecaster.novelty
-            state = regime, forecaster.regime_name, novelty
-            if state != self._state:
-                self._announce(state, index)
-            if link.level == EVERYTHING:
-                link.send_sample(index, sample, ahead, forecaster.spread, regime, novelty)
-            if self.on_sample:
-                self.on_sample(sample, ahead)
+            self._publish(sample, self._update(sample))
             self._samples += 1
             self._busy_us += ticks_diff(ticks_us(), start)
-            if index & 15:
+            if self._samples & 15:
                 return True
         # A board that is never idle must still listen.
         self._attend()
@@ -136,40 +128,76 @@ class App:
         self._is_untidy = True
         slots.save(self)
 
-    def _announce(self, state: "tuple[int, str, float]", index: int) -> None:
-        regime, name, novelty = state
-        changed, was_novel = state[:2] != self._state[:2], self._is_novel
+    def _update(self, sample: "Sequence[float]") -> "Any":
+        try:
+            return self.forecaster.update(sample)
+        except MemoryError:
+            # A small heap can be too broken up for a moment. That costs a sample, not the run.
+            return None
+
+    def _publish(self, sample: "Sequence[float]", ahead: "Any") -> None:
+        if ahead is None:
+            self._lose(1, wire.NO_MEMORY)
+            return
+        forecaster = self.forecaster
+        if (
+            forecaster.novelty is not self._novelty
+            or forecaster.regime != self._regime
+            or forecaster.regime_name != self._name
+        ):
+            self._announce()
+        if self.link.level == EVERYTHING:
+            self.link.send_sample(self.index, sample, ahead, forecaster.spread)
+        self.index = self.index + 1 & INDEX_MASK
+        if self.on_sample:
+            self.on_sample(sample, ahead)
+
+    def _announce(self) -> None:
+        forecaster = self.forecaster
+        regime, name, novelty = forecaster.regime, forecaster.regime_name, forecaster.novelty
+        changed, was_novel = regime != self._regime or name != self._name, self._is_novel
         is_novel = self._is_novel = novelty > (_FAMILIAR if was_novel else _NOVEL)
-        self._state = state
-        if changed:
-            self.link.set_name(name)
+        self._regime, self._name, self._novelty = regime, name, novelty
+        self.link.set_state(regime, novelty, name)
         if changed or is_novel != was_novel:
-            self._send_event(index)
+            self._send_event()
         if changed and self.on_regime:
             self.on_regime(regime, name)
         if is_novel and not was_novel and self.on_novelty:
             self.on_novelty(novelty)
 
-    def _skip(self, count: int, reason: int) -> None:
-        self._send(wire.GAP, wire.GAP_BODY, (count, reason))
-        self.index = self.index + count & INDEX_MASK
-        self.lost += count
+    def _skip(self, reading: "Any") -> None:
+        """`reading` is a number of lost samples, or a stuck sensor's sample."""
+        errors, self._errors = self._errors, self.source.errors
+        if isinstance(reading, int):
+            count, reason = reading, wire.OVERFLOW if errors == self._errors else wire.BUS_ERROR
+        else:
+            count, reason = 1, wire.STUCK
+        self._lose(count, reason)
         missing = [float("nan")] * len(self.source.channels)
         start = ticks_ms()
         # After a second of missing samples, more change nothing.
         for _ in range(min(count, int(self.forecaster.plan.pace) + 2)):
-            self.forecaster.update(missing)
+            try:
+                self.forecaster.update(missing)
+            except MemoryError:
+                break
             if ticks_diff(ticks_ms(), start) > _FILL_MS:
                 break
+
+    def _lose(self, count: int, reason: int) -> None:
+        self._send(wire.GAP, wire.GAP_BODY, (count, reason))
+        self.index = self.index + count & INDEX_MASK
+        self.lost += count
 
     def _send(self, kind: int, body: str, fields: "Any") -> None:
         if self.link.level:
             self.link.send(kind, self.index, body, fields)
 
-    def _send_event(self, index: int) -> None:
-        regime, name, novelty = self._state
-        if self.link.level == wire.EVENTS and regime >= 0:
-            self.link.send(wire.EVENT, index, wire.EVENT_BODY, (regime, novelty), name.encode())
+    def _send_event(self) -> None:
+        if self.link.level == wire.EVENTS and self._regime >= 0:
+            fields = self._regime, self._novelty
+            self.link.send(wire.EVENT, self.index, wire.EVENT_BODY, fields, self._name.encode())
 
     def _attend(self) -> bool:
         if self._watchdog:
@@ -199,9 +227,8 @@ class App:
             self._request = request
         self._reported = ticks_ms()
         done, data = self._reply
-        self.link.send(
-            wire.REPLY, self.index, wire.REPLY_BODY, (sequence, done, self._reported), data
-        )
+        fields = sequence, done, self._reported & INDEX_MASK
+        self.link.send(wire.REPLY, self.index, wire.REPLY_BODY, fields, data)
 
     def _report(self) -> None:
         """Once a second, except while requests come."""
@@ -210,7 +237,7 @@ class App:
         self._busy_us = self._samples = 0
         fields = cost_us, self.lost, source.overflows, source.errors, source.stuck
         self._send(wire.STATUS, wire.STATUS_BODY, fields)
-        self._send_event(self.index)
+        self._send_event()
         if self._busy_reports < _BUSY_REPORTS:
             self._busy_reports = self._busy_reports + 1 if cost_us * source.rate > 1e6 else 0
             if self._busy_reports == _BUSY_REPORTS:
@@ -227,6 +254,6 @@ class App:
         self._reported = ticks_ms()
 
     def _tidy(self) -> None:
-        unload("modecast_device.service", "modecast_device.slots", "modecast.model")
+        unload(*_RARE)
         self._is_untidy = False
         self.forecaster.parts.heap.settle()

@@ -26,7 +26,8 @@ class Link:
         self._line = bytearray()
         self._read, self._write = sys.stdin.buffer.read, sys.stdout.buffer.write
         self._channels = channels
-        self.set_name("")
+        self._sample: Any = None
+        self.set_state(0, 0.0, "")
         self._poll = select.poll()
         self._poll.register(sys.stdin, select.POLLIN)
 
@@ -35,23 +36,21 @@ class Link:
         frame = struct.pack(wire.HEADER + body, kind, self._sequence, self.session, index, *fields)
         self._send(wire.encode(frame + tail))
 
-    def set_name(self, name: str) -> None:
-        """The regime's name, for the samples to come."""
-        text, row = name.encode(), 4 * self._channels
-        layout = f"{wire.HEADER}{wire.EVENT_BODY}{self._channels}f"
-        start = struct.calcsize(layout)
-        end = start + 2 * row
-        line = wire.Line(end + len(text))
-        frame = line.frame
-        frame[end:] = text
-        self._sample = line, layout, frame, frame[start : start + row], frame[start + row : end]
+    def set_state(self, regime: int, novelty: float, name: str) -> None:
+        """What the samples to come will carry."""
+        row = 4 * self._channels
+        start, end = wire.HEADER_SIZE + row, wire.HEADER_SIZE + 3 * row
+        state = struct.pack("<" + wire.EVENT_BODY, regime, novelty) + name.encode()
+        if not self._sample or len(self._sample[2]) != end + len(state):
+            line = wire.Line(end + len(state))
+            frame, layout = line.frame, f"{wire.HEADER}{self._channels}f"
+            self._sample = line, layout, frame, frame[start : start + row], frame[start + row : end]
+        self._sample[2][end:] = state
 
-    def send_sample(
-        self, index: int, values: "Any", ahead: "Any", spread: "Any", regime: int, novelty: float
-    ) -> None:
-        number = self._sequence = self._sequence + 1 & 0xFFFF
+    def send_sample(self, index: int, values: "Any", ahead: "Any", spread: "Any") -> None:
+        sequence = self._sequence = self._sequence + 1 & 0xFFFF
         line, layout, frame, ahead_bytes, spread_bytes = self._sample
-        pack_into(layout, frame, 0, SAMPLE, number, self.session, index, regime, novelty, *values)
+        pack_into(layout, frame, 0, SAMPLE, sequence, self.session, index, *values)
         if FLOAT_BYTES == 4:
             ahead_bytes[:] = ahead.tobytes()
             spread_bytes[:] = spread.tobytes()

@@ -22,12 +22,13 @@ HEARTBEAT, DESCRIBE, WRITE, COMMIT, SAVE, EXPORT, READ, RESTART = b"HDWCSERN"
 
 # What a heartbeat asks for.
 SILENT, EVENTS, EVERYTHING = 0, 1, 2
-GAP_REASONS = ("overflow", "i2c", "stuck")
+# Why samples are lost.
+OVERFLOW, BUS_ERROR, STUCK, NO_MEMORY = 0, 1, 2, 3
 
-# Regime and novelty; the regime's name follows. In a sample, three rows of floats come between:
+# Regime and novelty; the regime's name follows. In a sample, three rows of floats come first:
 # the values, the forecast and the spread.
 EVENT_BODY = "Bf"
-# Samples lost, and a place in GAP_REASONS.
+# Samples lost, and why.
 GAP_BODY = "IB"
 # Microseconds per sample; samples lost, overflows and I2C errors since boot; stuck.
 STATUS_BODY = "IIIIB"
@@ -63,7 +64,7 @@ def decode(text: "bytes | bytearray") -> "bytes | None":
     """The frame in the text that follows a mark, or None if it is damaged."""
     try:
         data = a2b_base64(text)
-    except ValueError:
+    except Exception:  # micropython-lib's binascii raises no subclass of it
         return None
     frame = data[:-4]
     if len(frame) < HEADER_SIZE or pack("<I", crc32(frame)) != data[-4:]:

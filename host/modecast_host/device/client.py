@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import struct
 import time
 from collections import deque
@@ -27,6 +28,9 @@ _MAX_BACKLOG = 100_000
 _PROMPT = b">>> "
 _START = "from modecast_device import main; main()"
 _LEAVE_RAW_REPL = b"\x02"
+# A REPL that waits for the rest of a statement, or of a paste.
+_OPEN_PROMPTS = b"...", b"==="
+_CANCEL = b"\x03"
 
 
 class NotRunningError(ModecastError):
@@ -51,7 +55,7 @@ class Client:
         self._numbers = count(random.randrange(1 << 16))
         self._level = wire.SILENT
         self._beat_time = self._start_time = 0.0
-        self._has_started = False
+        self._is_starting, self._failure = False, ""
         self.session = 0
         # Our clock and the board's at the last reply, and how much faster a virtual board's runs.
         self._clocks, self._speed = (0.0, 0), 1.0
@@ -111,19 +115,21 @@ class Client:
         begun = time.monotonic()
         for attempt in count():
             # Slower and slower, so as not to flood a board that is busy or booting.
-            self._write(line + (_LEAVE_RAW_REPL if attempt == 6 else b""))
+            self._write(line + (_LEAVE_RAW_REPL if attempt % 10 == 6 else b""))
             resend = time.monotonic() + _RESEND_SECONDS * (1 + attempt // 10)
             while time.monotonic() < resend:
                 for frame in self._read():
                     (answered, done, ticks), reply = frame.fields(wire.REPLY_BODY)
                     if answered == number:
-                        self.session, self._has_started = frame.session, False
+                        self.session, self._is_starting, self._failure = frame.session, False, ""
                         self._clocks = time.monotonic(), ticks
                         if not done:
                             raise RefusedError(printable(reply.decode(errors="replace")))
                         return reply
             if self._splitter.pending.endswith(_PROMPT):
                 self._start()
+            elif self._splitter.pending.rstrip() in _OPEN_PROMPTS:
+                self._write(_CANCEL)
             if time.monotonic() - begun > self._patience:
                 break
         raise NotRunningError(f"no answer from modecast on {self.port.name}: run `modecast doctor`")
@@ -151,25 +157,28 @@ class Client:
         replies = []
         for item in self._splitter.feed(data):
             if isinstance(item, str):
-                if item in (_PROMPT.decode() + _START, "KeyboardInterrupt:"):
-                    self._has_started = _START in item
-                if PREFIX in item:
-                    self.notices.append(printable(item.partition(PREFIX)[2]))
+                self._note(item)
             elif item.kind == wire.REPLY:
                 replies.append(item)
             elif self._level and chr(item.kind).islower():
                 self._frames.append(item)
         return replies
 
+    def _note(self, line: str) -> None:
+        if PREFIX in line:
+            self.notices.append(printable(line.partition(PREFIX)[2]))
+        if _PROMPT.decode().strip() in line or line == _START:
+            self._is_starting = line.lstrip("> ") == _START
+        elif self._is_starting and PREFIX in line:
+            self._failure = f"the board says: {self.notices[-1]}"
+        elif self._is_starting and re.match(r"\w+Error", line):
+            self._failure = f"the firmware does not start ({printable(line)}): run `modecast flash`"
+
     def _start(self) -> None:
         """The board is at its REPL. A reboot could start a program that its user has stopped."""
-        if self._has_started and self.notices:
-            raise NotRunningError(f"the board says: {self.notices[-1]}")
-        if self._has_started or not self._may_start:
-            raise NotRunningError(
-                f"the firmware is not running on {self.port.name}: run `modecast flash`"
-            )
-        if time.monotonic() - self._start_time > 2:
+        if self._failure or not self._may_start:
+            raise NotRunningError(self._failure or "the firmware is not running")
+        if time.monotonic() - self._start_time > 1:
             self._start_time = time.monotonic()
             self.notices.clear()
             self._write(_START.encode() + b"\r")

@@ -56,7 +56,7 @@ def complaints(status: Status, rate: float) -> dict[str, str]:
     found = {}
     if status.stuck:
         found["sensor"] = "the sensor is stuck on one value: power it off and on, or replace it"
-    elif not status.us_per_sample:
+    elif not status.us_per_sample and rate >= 2:
         found["sensor"] = "the sensor gives no samples: check its power and wiring"
     if load_of(status, rate) > _SAFE_LOAD:
         holds = int(_SAFE_LOAD * 1e6 / status.us_per_sample)

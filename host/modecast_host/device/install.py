@@ -21,14 +21,18 @@ from .ports import Port, PortError
 from .repl import BoardError, Repl, open_repl
 
 MAIN = "from modecast_device import main\n\nmain()\n"
-_GARBAGE_WANTED = 25_000
-_GARBAGE_NEEDED = 12_000
+# Garbage takes 25 kB, and loading a model 11 kB for a moment.
+_GARBAGE_WANTED = 36_000
+# With less, the free heap is too broken up for the largest temporary array.
+_GARBAGE_NEEDED = 22_000
 _DEFAULT_HORIZON = Horizon(0.5, True)
+# Leaves on the heap what the running firmware does, but for the forecaster.
 _TRY_SENSOR = """
-from modecast_device import app, startup, unload
+from modecast_device import app, service, slots, startup, unload
 _source = startup.open_source(startup.config.complete(json.loads({settings!r})))
-del startup
-unload('modecast_device.startup', 'modecast_device.config')
+del service, slots, startup
+unload('modecast_device.startup', 'modecast_device.config', 'modecast_device.service',
+    'modecast_device.slots', 'modecast.model')
 gc.collect()
 """
 

@@ -11,7 +11,7 @@ import mpy_cross
 from .repl import Repl
 
 _OLDEST = (1, 24)
-# The firmware's code and the smallest forecaster, with no room yet for garbage.
+# Less is too little even for code that runs from flash.
 _LEAST_HEAP = 85_000
 _IMAGES = "docs/boards.md lists images that do"
 _PROBE = """
@@ -67,8 +67,8 @@ class Interpreter:
             return f"the board's MicroPython has no binascii.crc32: install one that has; {_IMAGES}"
         if self.free < _LEAST_HEAP:
             return (
-                f"too little memory: {self.free:,} bytes of heap are free, and 100 kB are needed; "
-                "free what boot.py takes, or use a board with more RAM"
+                f"too little memory: {self.free:,} bytes of heap are free, and about 135,000 are "
+                "needed; free what boot.py takes, or use a board with more RAM"
             )
         return None
 

@@ -8,6 +8,12 @@ from modecast import wire
 
 _FRAME = re.compile(re.escape(wire.MARK) + rb"([A-Za-z0-9+/]{16,}=*)")
 _MAX_LINE = 4096
+_GAP_REASONS = {
+    wire.OVERFLOW: "overflow",
+    wire.BUS_ERROR: "i2c",
+    wire.STUCK: "stuck",
+    wire.NO_MEMORY: "memory",
+}
 
 
 @dataclass(slots=True)
@@ -72,15 +78,15 @@ Message = Sample | Event | Gap | Status | Notice
 def interpret(frame: Frame, index: int, channels: int) -> Message | None:
     """`index` takes the place of the frame's own."""
     if frame.kind == wire.SAMPLE:
-        fields, name = frame.fields(f"{wire.EVENT_BODY}{3 * channels}f")
-        values, forecast, spread = (fields[2 + i * channels :][:channels] for i in range(3))
-        return Sample(index, values, forecast, spread, fields[0], name.decode(), fields[1])
+        fields, name = frame.fields(f"{3 * channels}f{wire.EVENT_BODY}")
+        values, forecast, spread = (fields[i * channels :][:channels] for i in range(3))
+        return Sample(index, values, forecast, spread, fields[-2], name.decode(), fields[-1])
     if frame.kind == wire.EVENT:
         (regime, novelty), name = frame.fields(wire.EVENT_BODY)
         return Event(index, regime, name.decode(), novelty)
     if frame.kind == wire.GAP:
         count, reason = frame.fields(wire.GAP_BODY)[0]
-        return Gap(index, count, wire.GAP_REASONS[reason])
+        return Gap(index, count, _GAP_REASONS[reason])
     if frame.kind == wire.STATUS:
         cost, lost, overflows, errors, stuck = frame.fields(wire.STATUS_BODY)[0]
         return Status(cost, lost, overflows, errors, bool(stuck))

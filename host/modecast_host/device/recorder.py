@@ -9,7 +9,8 @@ from modecast import wire
 
 from ..display import note
 from ..logfile import LogWriter, check_log_path, open_log
-from .messages import Gap, Notice, Sample
+from .diagnosis import complaints
+from .messages import Gap, Notice, Sample, Status
 from .ports import Port
 from .telemetry import Telemetry
 
@@ -26,12 +27,14 @@ def record(port: Port, out: Path, limit: int | None, restart: bool) -> dict[str,
             open_log(out, board["channels"], board["rate"], board["horizon"]) as log,
             suppress(KeyboardInterrupt),
         ):
+            note(f"Logging to {out}" + ("" if limit else "; Ctrl-C stops it"))
             _copy(telemetry, log, limit, figures)
         return figures | {"resets": telemetry.timeline.resets, "board": board}
 
 
 def _copy(telemetry: Telemetry, log: LogWriter, limit: int | None, figures: dict[str, Any]) -> None:
     flushed, lost = time.monotonic(), figures["lost"]
+    warned: set[str] = set()
     for batch in telemetry.batches():
         for item in batch:
             if isinstance(item, Sample):
@@ -44,9 +47,12 @@ def _copy(telemetry: Telemetry, log: LogWriter, limit: int | None, figures: dict
                     return
             elif isinstance(item, Gap):
                 log.gap(item.index, item.count, item.reason)
-                if item.reason == "stuck" and "stuck" not in lost:
-                    note("the sensor is stuck: its samples are logged as gaps")
                 lost[item.reason] = lost.get(item.reason, 0) + item.count
+            elif isinstance(item, Status):
+                for part, text in complaints(item, telemetry.board["rate"]).items():
+                    if part not in warned:
+                        warned.add(part)
+                        note(text)
             elif isinstance(item, Notice):
                 note(item.text)
         if not batch or time.monotonic() - flushed > _FLUSH_SECONDS:
