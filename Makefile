@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test lint bench accuracy
 
-demo: .venv/plot
+demo: .venv/demo
 	$(BIN)/modecast demo
 
 test: .venv/dev
@@ -14,7 +14,7 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/plot
+bench: .venv/demo
 	$(BIN)/modecast bench
 	$(BIN)/modecast bench --runtime micropython
 
@@ -25,6 +25,6 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # A stamp for each extra that is installed.
-.venv/plot .venv/dev: pyproject.toml | $(BIN)/pip
+.venv/demo .venv/dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$(@F)]"
 	touch $@

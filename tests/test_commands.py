@@ -23,6 +23,15 @@ def recording(tmp_path):
     return path
 
 
+def test_both_runtimes_report_the_same_frequencies():
+    arguments = ("simulate", DEMO_RECORDING, "--horizon", 25, "--json", "--runtime")
+    here, there = (
+        [regime["modes"][0]["frequency"] for regime in json.loads(result.stdout)["regimes"]]
+        for result in (modecast(*arguments, "numpy"), modecast(*arguments, "micropython"))
+    )
+    assert there == pytest.approx(here, rel=0.01)
+
+
 @pytest.mark.parametrize("runtime", ["numpy", "micropython"])
 def test_demo(runtime, tmp_path):
     result = modecast("demo", "--runtime", runtime, cwd=tmp_path)

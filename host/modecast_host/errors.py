@@ -8,5 +8,6 @@ class ModecastError(Exception):
 class MissingExtraError(ModecastError):
     def __init__(self, library: str, extra: str) -> None:
         super().__init__(
-            f'{library} is not installed; in the modecast folder, run: pip install ".[{extra}]"'
+            f"{library} is not installed: install modecast again with its `{extra}` extra, "
+            f'as in pip install ".[{extra}]" from its folder'
         )

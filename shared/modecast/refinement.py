@@ -10,9 +10,10 @@ import math
 from .arrays import FLOAT, Array, dot, np, store, zeros
 from .ridge import solve
 
-_ROUNDS = 7
+_ROUNDS = 8
 # In radians over the whole response.
 _SETTLED = 0.01
+_RESOLUTION = 1.5
 _MAX_WAVES = 6
 # Priors and caution, against a fit error of 1 over the whole response.
 _PHASE_PRIOR = 0.012
@@ -34,10 +35,27 @@ def refine(
     for done in range(_ROUNDS if waves else 0):
         steps = _improve(waves, response - offset, lags)
         offset += steps[-1]
-        if done and max(abs(step) for step in steps) < _SETTLED:
+        if not _join_twins(waves) and done and max(abs(step) for step in steps) < _SETTLED:
             break
     found = [(wave[0] / length, abs(wave[1]) / length, _size(wave)) for wave in waves]
     return [wave for wave in found if wave[2] > _WEAKEST]
+
+
+def _join_twins(waves: "list[list[float]]") -> bool:
+    """Two waves too close to tell apart only cancel each other: make one of them."""
+    waves.sort(key=lambda wave: abs(wave[1]))
+    for index in range(len(waves) - 1):
+        low, high = waves[index], waves[index + 1]
+        if abs(high[1]) - abs(low[1]) < _RESOLUTION:
+            joined = [
+                (low[0] + high[0]) / 2,
+                (abs(low[1]) + abs(high[1])) / 2,
+                low[2] + high[2],
+                0.0,
+            ]
+            waves[index : index + 2] = [joined]
+            return True
+    return False
 
 
 def _size(wave: "list[float]") -> float:

@@ -37,7 +37,8 @@ def verdict(summary: dict[str, Any]) -> list[str]:
     horizon = _span(advice["horizon"], summary)
     return [
         *lines,
-        f"Advice: forecast up to {horizon} ahead, and keep {', '.join(advice['keep'])}.",
+        f"Advice: forecast up to {horizon} ahead (the median over channels), "
+        f"and keep {', '.join(advice['keep'])}.",
     ]
 
 

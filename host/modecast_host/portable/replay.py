@@ -41,16 +41,17 @@ class Replay:
             states.append((regime, forecaster.novelty, self._name_numbers[forecaster.regime_name]))
             if regime != self._regime:
                 self._count(index - since)
-                self._keep_modes(growth=2)
+                self._keep_modes(self._regime, growth=2)
                 self._regime, since = regime, index
         self._count(len(samples) - since)
-        self._keep_modes(growth=2)
+        self._keep_modes(self._regime, growth=2)
         columns = tuple(np.array(rows, dtype=WIDEST_FLOAT) for rows in (aheads, spreads, states))
         return np.concatenate(columns, axis=1)
 
     def regimes(self) -> "list[list[Any]]":
         """For each regime: its id, its rows, and its modes as [frequency, decay, amplitude]."""
-        self._keep_modes(growth=1)
+        for regime in self.forecaster.regimes:
+            self._keep_modes(regime, growth=0)
         return [
             [regime, rows, self._modes.get(regime, (0, []))[1]]
             for regime, rows in sorted(self._rows.items())
@@ -60,9 +61,9 @@ class Replay:
     def _count(self, rows: int) -> None:
         self._rows[self._regime] = self._rows.get(self._regime, 0) + rows
 
-    def _keep_modes(self, growth: int) -> None:
+    def _keep_modes(self, regime: int, growth: int) -> None:
         """Note a regime's modes while the bank still has it, if it has grown enough since."""
-        regime, rows = self._regime, self._rows.get(self._regime, 0)
+        rows = self._rows.get(regime, 0)
         if regime in self.forecaster.regimes and rows >= growth * self._modes.get(regime, (0,))[0]:
             modes = self.forecaster.modes(regime)
             self._modes[regime] = rows, [[m.frequency, m.decay, m.amplitude] for m in modes]

@@ -175,12 +175,8 @@ class Roles:
         # What `smooth` writes beside each repaired channel describes it, and is no signal.
         known = {column.name for column in self._columns}
         notes = tuple(f"{name}_" for name in known if {f"{name}_filled", f"{name}_lo"} <= known)
-        signals = [
-            index
-            for index in signals
-            if not (name := self._columns[index].name).startswith(notes)
-            or f"{name}_filled" in known
-        ]
+        named = [(index, self._columns[index].name) for index in signals]
+        signals = [i for i, name in named if not name.startswith(notes) or f"{name}_" in notes]
         if not signals:
             everything = self._listed(range(len(self._columns)))
             raise self._source.error(
