@@ -161,6 +161,8 @@ def test_a_board_with_a_corrupt_slot_boots_with_the_other_and_spares_it(tmp_path
         spoilt.write_bytes(spoilt.read_bytes()[:-9] + b"x" * 9)
         board.reset()
         assert describe(board)["model"] == old.header["checksum"]
+        doctor = modecast("doctor", "--port", board.port)
+        assert doctor.returncode == 1 and "checksum is wrong" in doctor.stdout
         save(board)
         assert (board.files / "modecast.slot0").read_bytes()[12:] == old.data
 

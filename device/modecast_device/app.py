@@ -55,6 +55,7 @@ class App:
         self.slot: int | None = None
         self.model: Any = None
         self.transfer: Any = None
+        self.refusal: str | None = None
         self.lost = self._errors = self._busy_us = self._samples = self._busy_reports = 0
         self._autosave, self._unsaved = settings["autosave"], 0
         # A FIFO is cheaper to read in bursts. Anything else must be polled on time.

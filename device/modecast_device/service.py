@@ -83,5 +83,6 @@ def _describe(app: "App") -> bytes:
         "horizon": plan.horizon,
         "state_bytes": plan.state_bytes,
         "model": app.model,
+        "refusal": app.refusal,
     }
     return json.dumps(description, separators=(",", ":")).encode()

@@ -22,14 +22,15 @@ _HEADER_SIZE = 12
 
 def load(app: "App") -> None:
     """Load the newest model that is whole and fits, if there is one."""
-    app.slot = app.model = None
+    app.slot = app.model = app.refusal = None
     for generation, slot in sorted(_generations(), reverse=True):
         if generation:
             try:
                 _use(app, slot, True)
                 return
             except (ValueError, OSError) as error:
-                say(f"not using {PATHS[slot]}: {error}")
+                app.refusal = f"a stored model is not in use: {error}"
+                say(app.refusal)
 
 
 def save(app: "App") -> None:
@@ -57,6 +58,7 @@ def _store(app: "App", write: "Callable[[BinaryIO], Any]", adopt: bool) -> None:
             file.write(_header(max(generations)[0] + 1))
             write(file)
         _use(app, slot, adopt)
+        app.refusal = None
     except Exception:
         remove(PATHS[slot])
         raise

@@ -12,7 +12,7 @@ from ..errors import ModecastError
 from .client import Client, NotRunningError
 from .install import describe_board
 from .interpreter import Interpreter
-from .messages import Status, interpret
+from .messages import Status, interpret, printable
 from .ports import Port, PortError
 from .repl import BoardError, Repl, open_repl
 
@@ -70,6 +70,9 @@ def _examine_running(client: Client) -> Iterator[Finding]:
     is_current = board["modecast"] == modecast.__version__
     advice = "" if is_current else f", not {modecast.__version__}: run `modecast flash`"
     yield Finding("firmware", is_current, f"running version {board['modecast']}{advice}")
+    if board.get("refusal"):
+        advice = "`modecast provision` another, or `modecast flash` with other --rate or --settings"
+        yield Finding("model", False, f"{printable(board['refusal'])}; {advice}")
     status = _await_status(client, board)
     found = complaints(status, board["rate"])
     yield Finding("sensor", "sensor" not in found, found.get("sensor", describe_board(board)))
