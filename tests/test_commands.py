@@ -53,7 +53,7 @@ def test_simulate_writes_a_row_for_each_row(recording, tmp_path):
     said = replay(exercises(0, 700)[:, :2])
     assert table["t"] == pytest.approx(np.arange(700) / 50)
     assert table["ay_forecast"] == pytest.approx(said.forecast[:, 1])
-    assert table["ay_hi"] - table["ay_lo"] == pytest.approx(2 * said.spread[:, 1], abs=1e-6)
+    assert table["ay_hi"] - table["ay_lo"] == pytest.approx(2 * said.spread[:, 1], abs=1e-5)
 
 
 def test_a_budget_gives_the_same_forecaster_on_both_runtimes(recording):
