@@ -7,7 +7,7 @@ demo: .venv/demo
 	$(BIN)/modecast demo
 
 test: .venv/dev
-	$(BIN)/pytest -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
 
 lint: .venv/dev
 	$(BIN)/ruff check .
