@@ -64,27 +64,37 @@ class Forecaster:
 
         parts = self.parts
         inputs, signal_inputs, level, tap_inputs, taps, forecast = self._views
-        embedding, bridge, scale = parts.embedding, parts.bridge, parts.scale
+        embedding, bridge, deep = parts.embedding, parts.bridge, parts.deep
         if bridge.is_plain(values):
             embedding.push(values)
         elif not self._push_with_care(values.tolist()):
+            if deep:
+                # Its seasons go on through a gap.
+                deep.amend(level * 0.0)
             forecast[:] = raw(level)
             return level.copy()
         to_file = parts.lessons.tick(embedding.newest_raw, bridge.missing)
         self._learner.observe(parts)
 
         tap_inputs[:] = taps
-        if parts.analogs is not None:
-            parts.analogs.gather()
+        analogs = parts.analogs
+        if analogs is not None:
+            analogs.gather()
         signal_inputs -= level
         parts.coupled.forecast()
         change = dot(parts.combiner.blend, inputs)
-        ahead = np.minimum(np.maximum(change, scale.max_fall), scale.max_rise)
+        bounds = parts.scale
+        if deep:
+            deep.amend(change)
+            bounds = deep
+        ahead = np.minimum(np.maximum(change, bounds.max_fall), bounds.max_rise)
         ahead += embedding.newest
         forecast[:] = raw(ahead)
         if to_file:
             parts.combiner.consult()
             parts.lessons.file(bridge.doubtful)
+            if deep:
+                deep.file()
         return ahead
 
     @property

@@ -50,7 +50,7 @@ class Lessons:
         self._slots = [raw(self._queue[index]) for index in range(plan.pending)]
         self._doubts = [0] * plan.pending
         self._dues = [-1] * plan.pending
-        self._oldest = self._newest = self._jitter = self._clock = self._next_filing = 0
+        self.oldest = self.newest = self._jitter = self._clock = self._next_filing = 0
         self._just_filed = False
         self._targets = lesson.shared[TAPS:]
         self._outcomes = (raw(self._targets[0]), raw(lesson.coupled[-1]), raw(lesson.experts[-1]))
@@ -62,17 +62,17 @@ class Lessons:
         if self._just_filed:
             self._just_filed = False
             start = (TAPS + 1) * len(sample)
-            self._slots[self._newest][start : start + len(sample)][:] = sample
-            self._doubts[self._newest] |= missing
-        if clock == self._dues[self._oldest]:
+            self._slots[self.newest][start : start + len(sample)][:] = sample
+            self._doubts[self.newest] |= missing
+        if clock == self._dues[self.oldest]:
             self._complete(sample, missing)
         return clock == self._next_filing
 
     def file(self, doubtful: int) -> None:
         """Queue the live frame."""
         plan, now = self._plan, self._next_filing
-        newest = self._oldest if self._dues[self._oldest] < 0 else (self._newest + 1) % plan.pending
-        self._newest = newest
+        newest = self.oldest if self._dues[self.oldest] < 0 else (self.newest + 1) % plan.pending
+        self.newest = newest
         self._slots[newest][:] = self._live
         self._doubts[newest] = doubtful
         self._dues[newest] = (now + plan.horizon) % WRAP
@@ -87,8 +87,8 @@ class Lessons:
             self._doubts[index] = (1 << self._plan.channels) - 1
 
     def _complete(self, sample: Array, missing: int) -> None:
-        oldest, channels = self._oldest, self._plan.channels
-        self._oldest = (oldest + 1) % len(self._slots)
+        oldest, channels = self.oldest, self._plan.channels
+        self.oldest = (oldest + 1) % len(self._slots)
         self._dues[oldest] = -1
         doubtful = self._doubts[oldest] | missing
         if doubtful + 1 == 1 << channels:

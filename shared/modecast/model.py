@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
     Header = dict[str, Any]
 
-FORMAT_VERSION = 1
+# Only a model with a network needs version 2, so the rest are still written as version 1.
+FORMAT_VERSION = 2
 MAX_NAME_BYTES = 64
 RATE_TOLERANCE = 0.05
 _MAGIC = b"MODECAST"
@@ -45,7 +46,7 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
         {key: getattr(bank.regimes[slot], key) for key in _REGIME_COUNTS + ("name", "scatter")}
         for slot in slots
     ]
-    header = {
+    header: Header = {
         "channels": list(channel_names),
         "rate": plan.rate,
         "horizon": plan.horizon,
@@ -61,9 +62,17 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
     guide = parts.tracker.guide
     if guide and guide.namer:
         arrays += [guide.namer.means, guide.namer.deviations]
+    if parts.deep:
+        header["network"] = parts.deep.description
+        arrays += parts.deep.network.arrays
+    write(file, header, arrays)
+
+
+def write(file: "BinaryIO", header: "Header", arrays: "Sequence[Array]") -> None:
     text = json.dumps(header).encode()
+    version = FORMAT_VERSION if "network" in header else 1
     count = sum(array.size for array in arrays)
-    head = struct.pack(_PREFIX, _MAGIC, FORMAT_VERSION, len(text), count) + text
+    head = struct.pack(_PREFIX, _MAGIC, version, len(text), count) + text
     file.write(head)
     checksum = crc32(head)
     for array in arrays:
@@ -79,7 +88,8 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
 def check(file: "BinaryIO") -> "Header":
     """Verify the model at the file's position, and return its header.
 
-    That has "channels", "rate", "horizon" and "regimes", and also "names" and "checksum".
+    That has "channels", "rate", "horizon" and "regimes", and also "names" and "checksum". A
+    trained model has "network" too, and no channels until a forecaster has saved it with its own.
     """
     prefix = file.read(_PREFIX_BYTES)
     if len(prefix) < _PREFIX_BYTES or not prefix.startswith(_MAGIC):
@@ -114,9 +124,13 @@ def check(file: "BinaryIO") -> "Header":
 
 def check_fit(header: "Header", channel_names: "Sequence[str]", rate: float) -> None:
     """Refuse a model that was made for other channels or a distant rate."""
-    if [name.lower() for name in header["channels"]] != [name.lower() for name in channel_names]:
-        own, other = ", ".join(header["channels"]), ", ".join(channel_names)
-        raise ValueError(f"the model is for the channels {own}, not {other}")
+    own = header["channels"]
+    if own and [name.lower() for name in own] != [name.lower() for name in channel_names]:
+        raise ValueError(
+            f"the model is for the channels {', '.join(own)}, not {', '.join(channel_names)}"
+        )
+    if not (own or header["network"]["seasonal"]):
+        return
     if abs(rate / header["rate"] - 1) > RATE_TOLERANCE * 1.0001:
         raise ValueError(
             f"the model is for a rate of {header['rate']:.4g} Hz, over 5% from {rate:.4g} Hz"
@@ -130,20 +144,44 @@ def serves_horizon(header: "Header", plan: Plan) -> bool:
 
 
 def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]") -> None:
-    """Replace the forecaster's regimes and operators. If the model is refused, nothing changes."""
+    """Replace the forecaster's regimes, operators and network. If refused, nothing changes."""
     parts, plan = forecaster.parts, forecaster.plan
     header = check(file)
     end = file.tell()
     check_fit(header, channel_names, plan.rate)
-    if len(channel_names) != plan.channels:
+    if header["channels"] and len(channel_names) != plan.channels:
         raise ValueError(f"channel_names must have {plan.channels} names")
+    network = header.get("network")
+    if network and not serves_horizon(network, plan):
+        raise ValueError(
+            f"the model was trained {network['horizon'] / network['rate']:.3g} s "
+            f"({network['horizon']} samples) ahead, not {plan.horizon / plan.rate:.3g} s "
+            f"({plan.horizon} samples): forecast that far, or train it again"
+        )
     if len(header["names"]) > plan.regimes:
         raise ValueError(
             f"the model has {len(header['names'])} named regimes, but the bank holds "
             f"{plan.regimes}: give the forecaster more memory"
         )
-    pooled_sizes = _sizes(header)[0]
     file.seek(end - 4 - 4 * _float_count(header))
+    if parts.deep:
+        parts.deep = None
+    if header["channels"]:
+        _load_learnt(parts, file, header)
+    else:
+        for slot in range(plan.regimes):
+            parts.bank.clear(slot)
+        parts.bank.enter(0)
+        parts.tracker.guide = None
+    if network:
+        from .trained import attach
+
+        attach(parts, network, lambda array: _read_into(file, array))
+    file.seek(end)
+
+
+def _load_learnt(parts: Parts, file: "BinaryIO", header: "Header") -> None:
+    plan, pooled_sizes = parts.plan, _sizes(header)[0]
     has_operators = serves_horizon(header, plan) and header["coupled_taps"] == plan.coupled_taps
     for index, (array, size) in enumerate(zip(_pooled_arrays(parts), pooled_sizes)):
         if index < 2 or has_operators:
@@ -163,7 +201,6 @@ def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
             operator.refit()
         parts.coupled.rescale()
         parts.combiner.favour_operators()
-    file.seek(end)
 
 
 def _pooled_arrays(parts: Parts) -> "list[Array]":
@@ -185,18 +222,32 @@ def _sizes(header: "Header") -> "tuple[list[int], list[int]]":
 
 
 def _float_count(header: "Header") -> int:
-    pooled_sizes, regime_sizes = _sizes(header)
-    regimes, channels = header["regimes"], len(header["channels"])
-    names = sum(1 for regime in regimes if regime["name"])
-    return (
-        sum(pooled_sizes) + len(regimes) * sum(regime_sizes) + 2 * names * feature_count(channels)
-    )
+    regimes, channels, count = header["regimes"], len(header["channels"]), 0
+    if channels:
+        pooled_sizes, regime_sizes = _sizes(header)
+        names = sum(1 for regime in regimes if regime["name"])
+        count = sum(pooled_sizes) + len(regimes) * sum(regime_sizes)
+        count += 2 * names * feature_count(channels)
+    if "network" in header:
+        from .trained import float_count
+
+        count += float_count(header["network"])
+    return count
 
 
 def _is_sound(header: "Header", count: int) -> bool:
     regimes = header["regimes"]
-    counts = [header[key] for key in ("horizon", "coupled_taps", "decimation", "response_rows")]
-    counts += [header["fine_rows"] + 1]
+    if "network" in header:
+        from .trained import is_sound
+
+        if not is_sound(header["network"]):
+            return False
+    counts = [header["horizon"]]
+    if header["channels"]:
+        counts += [header[key] for key in ("coupled_taps", "decimation", "response_rows")]
+        counts += [header["fine_rows"] + 1]
+    elif regimes or "network" not in header:
+        return False
     counts += [regime[key] + 1 for regime in regimes for key in _REGIME_COUNTS]
     texts = header["channels"] + [regime["name"] for regime in regimes]
     return (

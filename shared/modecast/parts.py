@@ -16,8 +16,15 @@ from .scale import Scale
 from .signature import Signature
 from .tracker import Tracker
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Parts:
+    # A trained model brings one more expert. Without one, it takes no room in the instance.
+    deep: "Any" = None
+
     def __init__(self, plan: Plan) -> None:
         compact()
         self.plan = plan

@@ -25,8 +25,10 @@ def provision(model: Path, port: str | None, as_json: bool) -> None:
         return
     out, header = display.console(), file.header
     names = ", ".join(map(repr, dict.fromkeys(header["names"]))) or "no named regimes"
+    if "network" in header:
+        names = f"a trained network and {names}"
     out.print(f"The board has stored and verified {model}, with {names}")
-    if abs(board["horizon"] / header["horizon"] - 1) > 0.1:
+    if header["channels"] and abs(board["horizon"] / header["horizon"] - 1) > 0.1:
         out.print(
             f"Note: it was fitted {header['horizon']} samples ahead, and the board forecasts "
             f"{board['horizon']} ahead; the regimes serve, and forecasts are learnt anew"

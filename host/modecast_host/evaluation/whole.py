@@ -39,7 +39,7 @@ class Setup:
     def horizons(self, rate: float | None) -> list[Horizon]:
         """Those to use if none is asked for, shortest first."""
         if self.model:
-            return [Horizon(self.model.header["horizon"], is_seconds=False)]
+            return [self.model.horizon()]
         if rate and rate >= MIN_RATE:
             return [Horizon(seconds, is_seconds=True) for seconds in _DEFAULT_SECONDS]
         return [Horizon(samples, is_seconds=False) for samples in _DEFAULT_SAMPLES]

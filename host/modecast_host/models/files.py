@@ -10,6 +10,7 @@ from modecast import Forecaster, model
 
 from ..errors import ModecastError
 from ..files import replacing
+from ..horizon import Horizon
 
 _MAX_BYTES = 1 << 20
 
@@ -50,10 +51,20 @@ class ModelFile:
         except ValueError as error:
             raise ModecastError(f"{self.name}: {error}") from error
 
+    def horizon(self) -> Horizon:
+        """How far ahead it forecasts, for a recording at any rate that it serves."""
+        samples, rate = self.header["horizon"], self.header["rate"]
+        # A rate of 1 stands for time that is counted in samples.
+        if self.header["channels"] or rate <= 1:
+            return Horizon(samples, is_seconds=False)
+        return Horizon(samples / rate, is_seconds=True)
+
     def forecaster(self) -> Forecaster:
         """A forecaster with this model's own settings, and room for all of it."""
         header = self.header
-        forecaster = roomy_forecaster(len(header["channels"]), header["horizon"], header["rate"])
+        # A trained model serves any channels, and names none.
+        channels = len(header["channels"]) or 1
+        forecaster = roomy_forecaster(channels, header["horizon"], header["rate"])
         self.load_into(forecaster, header["channels"])
         return forecaster
 
@@ -63,6 +74,7 @@ class ModelFile:
         return {
             **{key: header[key] for key in ("channels", "rate", "horizon")},
             "bytes": len(self.data),
+            "network": header.get("network"),
             "regimes": [
                 {
                     "id": regime["id"],

@@ -64,6 +64,12 @@ def merge_models(
     check_step(step)
     if not 2 <= len(models) <= MAX_MODELS:
         raise ModecastError(f"merging takes 2 to {MAX_MODELS} models, not {len(models)}")
+    for model in models:
+        if not model.header["channels"]:
+            raise ModecastError(
+                f"{model.name} is a trained network, with no regimes to merge: "
+                "train on all the recordings instead"
+            )
     channels, rate, horizon = (models[0].header[key] for key in ("channels", "rate", "horizon"))
     target = roomy_forecaster(len(channels), horizon, rate)
     try:
@@ -88,6 +94,8 @@ def merge_models(
         _fill_slot(target, slot, group, step)
     if named:
         _pool_namers(target, named)
+    # Networks cannot be averaged, so the first one is handed on as it is.
+    target.parts.deep = next((source.parts.deep for source in sources if source.parts.deep), None)
     teachers = [[member.row("responses") for member in group] for group in kept]
     return Merged(ModelFile.of(target, channels), teachers, len(groups) - len(kept))
 

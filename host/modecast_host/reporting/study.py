@@ -67,6 +67,8 @@ def study_series(
     stretch = liveliest_stretch(series.values, weights, length)
     reach = min(MAX_HORIZON, max(ahead, (len(series.t[stretch]) - warm_up(rate)) // 2))
     horizons = sorted({min(reach, max(1, round(share * ahead))) for share in _HORIZON_SHARES})
+    if setup.model and "network" in setup.model.header:
+        horizons = [ahead]  # A network serves no other.
     request = Request([Horizon(each, is_seconds=False) for each in horizons], setup=setup)
     # The workers compare while this process replays the whole.
     comparison = Assessment(replace(series[stretch], labels=None), request, workers)
