@@ -1,0 +1,61 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .. import options
+from ..horizon import Horizon
+from ..recording_options import recording_options
+
+
+@click.command()
+@click.argument(
+    "paths",
+    nargs=-1,
+    required=True,
+    metavar="FILE|DIR...",
+    type=click.Path(exists=True, path_type=Path),
+)
+@options.horizon()
+@click.option("--out", type=options.OUTPUT_FILE, required=True, help="The model file to write.")
+@click.option(
+    "--steps",
+    type=click.IntRange(1, 1_000_000),
+    help="The most gradient steps.  [default: 1000, or 200 for series with seasons]",
+)
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+@recording_options
+@options.as_json
+def train(
+    paths: tuple[Path, ...],
+    horizon: Horizon,
+    out: Path,
+    steps: int | None,
+    seed: int,
+    reading: dict[str, Any],
+    as_json: bool,
+) -> None:
+    """Train a deep state-space model on many recordings, as one more expert.
+
+    If it is interrupted, run the same command again: it carries on from OUT.checkpoint.
+    """
+    from ..display import note, progress
+    from ..errors import ModecastError
+    from ..files import refuse_to_overwrite_input
+    from ..training import corpus, outcome, trainer
+
+    trainer.require_extra()
+    files = corpus.find_recordings(paths)
+    checkpoint = out.with_name(out.name + ".checkpoint")
+    for path in (out, checkpoint):
+        refuse_to_overwrite_input(path, *files)
+    if not out.resolve().parent.is_dir():
+        raise ModecastError(f"cannot write {out}: there is no folder {out.parent}")
+    training, held_out = corpus.hold_out(corpus.read_series(files, horizon, reading), seed)
+    trained = trainer.train_model(training, held_out, steps, seed, checkpoint, progress)
+    with progress("judging") as advance:
+        figures = outcome.summarise(trained, training, held_out, advance)
+    trained.model.write(out)
+    checkpoint.unlink(missing_ok=True)
+    outcome.show(figures, as_json)
+    note(f"Saved {out}")

@@ -1,0 +1,1 @@
+"""Train a deep state-space model. Only `objective`, `weights` and `descent` import JAX."""

@@ -1,0 +1,61 @@
+"""Which parts the state has: a level, a trend, and oscillators that are seasonal or learnt."""
+
+import math
+from dataclasses import dataclass
+
+_HOUR = 3600
+_DAY = 24 * _HOUR
+_WEEK = 7 * _DAY
+_YEAR = 365.25 * _DAY
+_MIN_SEASONAL_STEP = _HOUR / 4
+_MAX_EPISODE_STEPS = 1344
+# In cycles per week: the hour of day, the day of week, and how the first varies with the second.
+_WEEKLY = (7, 14, 21, 28, 35, 42, 1, 2, 3, 5, 6, 8, 9, 13, 15, 20, 22)
+_YEARLY = (1, 2, 3, 4, 5, 6)
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Angles are in radians per step. `seasons` stay as they are; `swings` are first guesses."""
+
+    seasons: tuple[float, ...] = ()
+    swings: tuple[float, ...] = (1.0,)
+    hidden: int = 12
+    episode_steps: int = 72
+    batch: int = 72
+    steps: int = 1000
+    # Of the loss's terms. The outlook is the filter's own forecast, without the other inputs.
+    likelihood_weight: float = 0.001
+    horizon_weight: float = 1.0
+    outlook_weight: float = 0.0
+    learning_rate: float = 0.015
+
+    @property
+    def states(self) -> int:
+        return 2 + 2 * len(self.seasons + self.swings)
+
+
+def structure_for(rate: float | None) -> Structure:
+    """Series with a step of 15 minutes or more get the calendar's seasons."""
+    if not rate or 1 / rate < 0.99 * _MIN_SEASONAL_STEP:
+        return Structure()
+    # Months differ in length, and a rate is known to six digits only.
+    step = 1 / rate
+    cycle, harmonics = (_WEEK, _WEEKLY) if step < 0.9 * _WEEK else (_YEAR, _YEARLY)
+    length = _snapped(cycle / step)
+    return Structure(
+        seasons=tuple(2 * math.pi * k / length for k in harmonics if 2 * k <= length),
+        swings=(0.2,),
+        hidden=8,
+        episode_steps=int(min(max(4 * length, 96), _MAX_EPISODE_STEPS)),
+        batch=8,
+        steps=200,
+        likelihood_weight=1.0,
+        outlook_weight=2.0,
+        learning_rate=0.03,
+    )
+
+
+def _snapped(length: float) -> float:
+    whole = round(length)
+    return whole if abs(length - whole) < (0.3 if whole <= 12 else 0.01) else length
