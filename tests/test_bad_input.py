@@ -88,6 +88,15 @@ def test_a_dead_channel_spoils_no_other(value, runtime):
     assert len(set(said.regime)) == len(set(alone.regime))
 
 
+@pytest.mark.parametrize("rate", [1 / 3600, 1, 25, 50, 400])
+@pytest.mark.parametrize("phase", [0, 1, np.pi / 2])
+def test_the_start_of_a_clean_signal_is_no_glitch(rate, phase):
+    forecaster = Forecaster(1, 5, rate)
+    for step in range(200):
+        forecaster.update([np.sin(phase + step * np.pi / 12)])
+        assert not forecaster.parts.bridge.missing
+
+
 def test_a_clipped_sensor_is_still_forecast():
     values = np.clip(waves([1.1, 2.7], 40), -0.5, 0.5)
     said = replay(values)

@@ -12,6 +12,7 @@ MAX_VALUE = 1e12
 # A jump of this many standard deviations is a glitch, unless it lasts.
 _GLITCH_DEVIATIONS = 100.0
 _GLITCH_SAMPLES = 3
+_DEVIATIONS_PER_RISE = 18.0
 _BRIDGE_SECONDS = 1.0
 # The filter's gain has settled after this many missing samples.
 _FILTER_STEPS = 8
@@ -64,6 +65,8 @@ class Bridge:
         inverse = self._scale.inverse_deviation
         # For a constant channel any change is a jump, bar the rounding of its value to 32 bits.
         constant = (inverse == 0) / (abs(self._embedding.newest) * 1e-6 + 1e-14)
+        # The variance lags at a start or an onset, so the recent range is a floor for it.
+        inverse = np.minimum(inverse, _DEVIATIONS_PER_RISE / (self._scale.max_rise + 1e-18))
         gate = inverse * (1 / _GLITCH_DEVIATIONS) + constant
         store(self._gate, np.maximum(gate, 1 / MAX_VALUE))
 
