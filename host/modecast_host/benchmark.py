@@ -63,7 +63,7 @@ def _measure(
     }
 
 
-def _weigh(call: Call, name: str) -> tuple[int, int]:
+def _weigh(call: Call, name: str) -> tuple[int, int | None]:
     """Build a contender and warm it up. Returns its live bytes, and its garbage per sample."""
     call(name, "collect")
     before = call(name, "allocated")
@@ -72,7 +72,8 @@ def _weigh(call: Call, name: str) -> tuple[int, int]:
         call(name, "time", _BATCH)
     garbage = call(name, "garbage", _BATCH) // _BATCH
     call(name, "collect")
-    return call(name, "allocated") - before, garbage
+    # Every contender allocates, so 0 means that this runtime cannot tell.
+    return call(name, "allocated") - before, garbage or None
 
 
 @contextmanager

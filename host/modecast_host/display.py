@@ -143,12 +143,13 @@ def show_benchmark(figures: dict[str, Any], as_json: bool) -> None:
     )
     costs = table("", "mean µs", "× modecast", "worst µs", "live bytes", "garbage bytes/sample")
     for name, mean in figures["us_per_sample"].items():
+        garbage = figures["garbage_bytes_per_sample"][name]
         costs.add_row(
             name,
             f"{mean:,.1f}",
             f"{mean / figures['us_per_sample']['modecast']:.2f}",
             f"{figures['worst_us'][name]:,.0f}",
             f"{figures['live_bytes'][name]:,}",
-            f"{figures['garbage_bytes_per_sample'][name]:,}",
+            f"{garbage:,}" if garbage else "not measurable",
         )
     out.print(costs)
