@@ -52,7 +52,12 @@ def train(
     if not out.resolve().parent.is_dir():
         raise ModecastError(f"cannot write {out}: there is no folder {out.parent}")
     training, held_out = corpus.hold_out(corpus.read_series(files, horizon, reading), seed)
-    trained = trainer.train_model(training, held_out, steps, seed, checkpoint, progress)
+    try:
+        trained = trainer.train_model(training, held_out, steps, seed, checkpoint, progress)
+    except KeyboardInterrupt:
+        if checkpoint.exists():
+            note(f"The same command carries on from {checkpoint}")
+        raise
     with progress("judging") as advance:
         figures = outcome.summarise(trained, training, held_out, advance)
     trained.model.write(out)
