@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from .horizon import Horizon
+from . import options
 
 _jobs = click.option(
     "--jobs",
@@ -19,7 +19,7 @@ _scheduler = click.option(
 )
 horizon = click.option(
     "--horizon",
-    type=click.types.FuncParamType(Horizon.parse),
+    type=options.HORIZON,
     metavar="TIME|SAMPLES",
     help="How far ahead to forecast. The default is 0.5s, or 5 samples with no rate.",
 )

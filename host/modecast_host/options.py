@@ -11,6 +11,7 @@ from .horizon import Horizon
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
+HORIZON = click.types.FuncParamType(Horizon.parse)
 
 
 def hertz(text: str) -> float:
@@ -24,7 +25,7 @@ def horizon(default: str | None = None) -> Callable[[Any], Any]:
     presence: dict[str, Any] = {"default": default} if default else {"required": True}
     return click.option(
         "--horizon",
-        type=click.types.FuncParamType(Horizon.parse),
+        type=HORIZON,
         metavar="TIME|SAMPLES",
         show_default=True,
         help="How far ahead to forecast: 0.5s, 500ms, or 25 samples.",

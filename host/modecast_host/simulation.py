@@ -37,6 +37,23 @@ class Forecasts:
         return cls(forecast, spread, regime.astype(int), novelty, said)
 
 
+def replay_settings(
+    channels: list[str],
+    rate: float | None,
+    horizon: Horizon,
+    options: dict[str, Any],
+    model: ModelFile | None,
+) -> dict[str, Any]:
+    """What `replay_on` takes. Settings or a model that do not fit are refused before it runs."""
+    shape = {"channels": len(channels), "horizon": horizon.samples(rate), "rate": rate or 1.0}
+    settings: dict[str, Any] = shape | options
+    checked_plan(settings)
+    if model:
+        model.load_into(Forecaster(**settings), channels)
+        settings["model"] = model.data
+    return settings
+
+
 class Simulation:
     def __init__(
         self,
@@ -49,22 +66,14 @@ class Simulation:
     ) -> None:
         self._recording = recording
         self._runtime = runtime
-        self._settings: dict[str, Any] = {
-            "channels": len(recording.channels),
-            "horizon": horizon.samples(recording.rate),
-            "rate": recording.rate or 1.0,
-            "memory": memory,
-            "experts": experts,
-        }
-        plan = checked_plan(self._settings)
-        self._names: list[str] | None = None
+        stored = ModelFile.read(model) if model else None
+        options = {"memory": memory, "experts": experts}
+        self._settings = replay_settings(
+            recording.channels, recording.rate, horizon, options, stored
+        )
+        self._names: list[str] | None = stored.header["names"] if stored else None
         self._named_rows: Counter[tuple[int, str]] = Counter()
-        if model:
-            stored = ModelFile.read(model)
-            # Tried here, so that a model that does not fit is refused before anything runs.
-            stored.load_into(Forecaster(**self._settings), recording.channels)
-            self._settings["model"], self._names = stored.data, stored.header["names"]
-        self._scorer = Scorer(plan.channels, plan.horizon, recording.rate)
+        self._scorer = Scorer(len(recording.channels), self._settings["horizon"], recording.rate)
         self._regimes: list[list[Any]] = []
 
     def run(self) -> Iterator[tuple[Chunk, Forecasts]]:

@@ -17,7 +17,7 @@ def _pin(text: str) -> int | str:
 @click.option("--rate", type=options.hertz, metavar="HZ", help="Samples per second.  [first: 50]")
 @click.option(
     "--horizon",
-    type=click.types.FuncParamType(Horizon.parse),
+    type=options.HORIZON,
     metavar="TIME|SAMPLES",
     help="How far ahead to forecast.  [first: 0.5s]",
 )

@@ -8,7 +8,7 @@ from ..horizon import Horizon
 from ..recording_options import RECORDING, recording_options
 
 _SPAN: dict[str, Any] = {
-    "type": click.types.FuncParamType(Horizon.parse),
+    "type": options.HORIZON,
     "metavar": "TIME|SAMPLES",
 }
 

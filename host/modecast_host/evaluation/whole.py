@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from modecast import Forecaster
-
 from ..horizon import Horizon
 from ..models.files import ModelFile
-from ..runtimes import checked_plan, replay_on
+from ..runtimes import replay_on
 from ..scoring import MIN_RATE
 from ..settings import forecaster_options
-from ..simulation import Forecasts
+from ..simulation import Forecasts, replay_settings
 from .series import Series
 
 _DEFAULT_SECONDS = (0.1, 0.5, 1.0)
@@ -49,18 +47,7 @@ class Setup:
         return horizons[len(horizons) // 2]
 
     def settings_for(self, series: Series, horizon: Horizon) -> dict[str, Any]:
-        """What `replay_on` takes, checked against the series."""
-        settings = {
-            "channels": len(series.channels),
-            "horizon": horizon.samples(series.rate),
-            "rate": series.rate or 1.0,
-            **self.options,
-        }
-        checked_plan(settings)
-        if self.model:
-            self.model.load_into(Forecaster(**settings), series.channels)
-            settings["model"] = self.model.data
-        return settings
+        return replay_settings(series.channels, series.rate, horizon, self.options, self.model)
 
 
 def replay_whole(

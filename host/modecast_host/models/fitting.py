@@ -68,8 +68,9 @@ def fit_model(
 
     everything = np.concatenate([part for parts in motions.values() for part in parts])
     signature = target.parts.signature
-    signature.overall_mean[:] = np.ma.masked_invalid(everything).mean(axis=0).filled(0)
-    signature.overall_variance[:] = np.ma.masked_invalid(everything).var(axis=0).filled(0)
+    known = np.ma.masked_invalid(everything)
+    signature.overall_mean[:] = known.mean(axis=0).filled(0)
+    signature.overall_variance[:] = known.var(axis=0).filled(0)
     done, features = 0, []
     for slot, (name, parts) in enumerate(motions.items()):
         features.append(_learn_motion(target, slot, parts, share=1 / len(motions)))

@@ -14,6 +14,7 @@ from modecast.plan import TAPS, Plan
 from modecast.regimes import FITS_REMEMBERED, Regime
 
 from ..errors import ModecastError
+from ..runtimes import checked_plan
 from .files import ModelFile, roomy_forecaster
 from .student import check_step, student_of
 
@@ -72,10 +73,8 @@ def merge_models(
             )
     channels, rate, horizon = (models[0].header[key] for key in ("channels", "rate", "horizon"))
     target = roomy_forecaster(len(channels), horizon, rate)
-    try:
-        room = Plan(len(channels), horizon, rate, memory).regimes
-    except ValueError as error:
-        raise ModecastError(str(error)) from error
+    shape = {"channels": len(channels), "horizon": horizon, "rate": rate, "memory": memory}
+    room = checked_plan(shape).regimes
     sources = [_open(model, channels, target.plan) for model in models]
     _pool(target, sources)
 
