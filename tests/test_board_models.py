@@ -47,6 +47,7 @@ def test_a_model_outlasts_a_power_cut_and_can_be_pulled(tmp_path):
         ]
         assert len(names[0]) == 7 and names[0] == names[1]
         saved = describe(board)["model"]
+        assert saved == ModelFile.read(tmp_path / "learnt.model").header["checksum"]
         board.cut_power()
         assert describe(board)["model"] == saved != sent["board"]["model"]
         assert not list(board.files.glob("modecast.[io]*"))

@@ -37,6 +37,9 @@ def serve(app: "App", kind: int, offset: int, data: bytes) -> bytes:
     elif kind == wire.EXPORT:
         with open(_OUTBOX, "wb") as draft:
             slots.model.save(app.forecaster, draft, app.source.channels)
+        # Within one request no sample is learnt, so the slot gets the very same model.
+        if offset == wire.AND_SAVE:
+            app.save()
     else:
         raise ValueError("the firmware is older than this request; run `modecast flash`")
     return b""

@@ -19,6 +19,8 @@ MAX_REQUEST = 127
 SAMPLE, EVENT, GAP, STATUS, REPLY = b"segtr"
 # From the host.
 HEARTBEAT, DESCRIBE, WRITE, COMMIT, SAVE, EXPORT, READ, RESTART = b"HDWCSERN"
+# In place of an offset, with EXPORT.
+AND_SAVE = 1
 
 # What a heartbeat asks for.
 SILENT, EVENTS, EVERYTHING = 0, 1, 2

@@ -33,9 +33,7 @@ def pull(port: Port, save: bool) -> ModelFile:
     with Client(port) as client:
         client.describe()
         try:
-            if save:
-                client.request(wire.SAVE)
-            client.request(wire.EXPORT)
+            client.request(wire.EXPORT, wire.AND_SAVE if save else 0)
             return ModelFile.parse("the board's model", client.read_file())
         except RefusedError as error:
             raise ModecastError(f"the board could not write its model: {error}") from error
