@@ -1,8 +1,7 @@
 """Learning and deciding, shared out in turns so that no sample bears much of it."""
 
-from .lessons import WRAP, trust_of
+from .lessons import WRAP
 from .parts import Parts
-from .plan import SPARE_ROWS
 
 
 class Learner:
@@ -16,9 +15,8 @@ class Learner:
         self._cycle = plan.cycle
         each = len(_TURNS) // plan.stride
         self._turns = [_TURNS[start : start + each] for start in range(0, len(_TURNS), each)]
-        self._phase = self._round = -1
+        self._phase = -1
         self._chore = self._shared_lesson = self._rest_lesson = 0
-        self._deciding = False
 
     def observe(self, parts: Parts) -> None:
         """Learn from the embedding's newest sample."""
@@ -52,7 +50,9 @@ class Learner:
     def _do_chore(self, parts: Parts) -> None:
         chore = _CHORES[self._chore]
         self._chore = (self._chore + 1) % len(_CHORES)
-        chore(self, parts)
+        if chore:
+            chore(self, parts)
+        parts.watcher.step(parts)
 
     def _match(self, parts: Parts) -> None:
         newest_rows = self._ring.rows[-parts.plan.stride :]
@@ -64,34 +64,6 @@ class Learner:
 
     def _rest(self, parts: Parts) -> None:
         parts.heap.offer_collection()
-
-    def _measure(self, parts: Parts) -> None:
-        signature, bridge = parts.signature, parts.bridge
-        self._round = (self._round + 1) % parts.plan.rounds_per_decision
-        self._deciding = self._round == 0 and bridge.patchy != bridge.everything
-        if self._deciding:
-            trust = trust_of(bridge.patchy, parts.plan.channels)
-            signature.measure(self._ring, trust)
-            parts.scale.follow_variance(signature.mean, signature.variance, trust)
-            self._deciding = parts.tracker.wants_window()
-
-    def _compare(self, parts: Parts) -> None:
-        if self._deciding:
-            parts.tracker.compare(trust_of(parts.bridge.patchy, parts.plan.channels))
-
-    def _decide(self, parts: Parts) -> None:
-        bank, bridge, history = parts.bank, parts.bridge, parts.history
-        if self._deciding and parts.tracker.decide():
-            parts.recall()
-            return
-        is_sound = not (bridge.patchy | bridge.missing) & ~bridge.absent
-        if (
-            parts.tracker.is_steady
-            and is_sound
-            and history.spare_rows(bank.rows_held()) >= SPARE_ROWS
-        ):
-            weights = bank.response_weights(parts.scale.variance, bridge.patchy)
-            bank.absorb_response(history.next_response(bank.mean(bank.current), weights))
 
     def _confine(self, parts: Parts) -> None:
         low, high = parts.scale.follow_range(self._ring)
@@ -118,18 +90,17 @@ class Learner:
     def _refit_shared(self, parts: Parts) -> None:
         parts.shared.refit()
         parts.coupled.rescale()
-        if parts.tracker.is_steady and parts.bank.stay > 4:
-            parts.bank.absorb_operators(parts.operators)
+        parts.watcher.keep_operators(parts)
 
 
 _TURNS = (
     Learner._rest, Learner._teach_rest, Learner._do_chore,
     Learner._rest, Learner._teach_shared, Learner._match,
 )  # fmt: skip
-# Those that make most garbage are kept apart, so that collections can be evenly spaced.
+# The gaps are for the watcher's heavy steps.
 _CHORES = (
-    Learner._measure, Learner._confine, Learner._compare, Learner._decide,
+    None, Learner._confine, None, None,
     Learner._gauge_channels, Learner._reweigh,
-    Learner._measure, Learner._gauge_noise, Learner._compare, Learner._decide,
+    None, Learner._gauge_noise, None, None,
     Learner._refit_coupled, Learner._refit_shared,
 )  # fmt: skip

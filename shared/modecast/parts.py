@@ -15,6 +15,7 @@ from .regimes import Bank
 from .scale import Scale
 from .signature import Signature
 from .tracker import Tracker
+from .watcher import Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Parts:
         self.signature = Signature(plan)
         self.bank = Bank(plan, self.signature)
         self.tracker = Tracker(self.bank, self.signature)
+        self.watcher = Watcher(plan)
         compact()
         live = self.live = Frame(plan, True)
         self.lessons = Lessons(plan, live)

@@ -94,9 +94,8 @@ class Plan:
         # An analog is held until the next row, so it aims at the middle of that wait.
         self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
         self.window_rows = int(1.5 * min(self.row_pace, max(self.rate, 25)))
-        # Regimes are decided two or three times per window, at most once per six chores.
-        self.rounds_per_decision = max(1, round(self.window_rows / (15 * self.stride)))
-        self.decision_rows = 6 * self.stride * self.rounds_per_decision
+        # A regime learns from about two windows per window's length.
+        self.decision_rows = self.stride * max(4, round(0.48 * self.window_rows / self.stride))
         self.fine_rows = _FINE_ROWS if self.decimation > 1 else 0
         self._fit(memory)
         # The most that is allocated between two rests, as measured.
