@@ -14,9 +14,9 @@ from modecast_host.models.files import ModelFile
 from modecast_host.models.fitting import fit_model
 from modecast_host.models.takes import Take
 from modecast_host.recording import Recording
-from modecast_host.runtimes import replay_on
 from modecast_host.scoring import Scorer
-from modecast_host.simulation import Forecasts
+from modecast_host.simulation.forecasts import Forecasts
+from modecast_host.simulation.runtimes import replay_on
 
 CHANNELS = ["ax", "ay", "az", "gx", "gy", "gz"]
 ROOT = Path(__file__).parents[1]

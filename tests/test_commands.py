@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from modecast_host.portable.baselines import Rls, TextbookDmd
-from modecast_host.simulation import Forecasts
+from modecast_host.simulation.forecasts import Forecasts
 from support import DEMO_RECORDING, assert_refused, exercises, modecast, replay, rmse, waves
 
 

@@ -8,9 +8,9 @@ import random
 import numpy as np
 import pytest
 
-from modecast_host.forecast_file import forecast_writer
 from modecast_host.recording import Recording
-from modecast_host.simulation import Forecasts
+from modecast_host.simulation.forecast_file import forecast_writer
+from modecast_host.simulation.forecasts import Forecasts
 from support import DEMO_RECORDING, assert_refused, modecast, waves
 
 GAPPY = "t,ax,label\n" + "".join(f"{row / 50},{row % 7},a\n" for row in range(99) if row != 40)

@@ -12,8 +12,8 @@ import pytest
 from mcap.reader import make_reader
 
 from modecast_host.errors import ModecastError
-from modecast_host.logfile import open_log
 from modecast_host.recording import Recording
+from modecast_host.recording.logfile import open_log
 from support import ROOT
 
 NAME = '=walk, "fast"'
@@ -23,7 +23,7 @@ both_formats = pytest.mark.parametrize("suffix", [".csv", ".mcap"])
 WRITER = """
 import itertools, math, resource, sys
 from pathlib import Path
-from modecast_host.logfile import open_log
+from modecast_host.recording.logfile import open_log
 
 if limit := int(sys.argv[2]):
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
@@ -105,7 +105,7 @@ def test_a_log_never_overwrites(suffix, tmp_path):
 
 @both_formats
 def test_a_newer_log_is_refused(suffix, tmp_path, monkeypatch):
-    monkeypatch.setattr("modecast_host.logfile.LOG_VERSION", 2)
+    monkeypatch.setattr("modecast_host.recording.logfile.LOG_VERSION", 2)
     write_example(tmp_path / f"log{suffix}")
     with pytest.raises(ModecastError, match="version 2"):
         Recording(tmp_path / f"log{suffix}")

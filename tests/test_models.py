@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from modecast import Forecaster, model
 from modecast_host.models.files import ModelFile
-from modecast_host.resampling import resample
+from modecast_host.numerics.resampling import resample
 from support import (
     CHANNELS,
     DATA,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from modecast import Forecaster
 from modecast.eigen import eigenvalues
-from modecast_host.runtimes import replay_on
+from modecast_host.simulation.runtimes import replay_on
 from support import exercise_halves, exercises, waves
 
 

@@ -18,11 +18,12 @@ from modecast_host.evaluation.assessment import Request
 from modecast_host.evaluation.contenders import DEFAULT_BASELINES
 from modecast_host.evaluation.executors import THIS_PROCESS, Workers, start_workers
 from modecast_host.evaluation.fleet import assess_files
-from modecast_host.evaluation.series import find_recordings, read_series
+from modecast_host.evaluation.series import read_series
 from modecast_host.evaluation.tables import NAMES
-from modecast_host.evaluation.whole import Setup
-from modecast_host.files import replacing
 from modecast_host.horizon import Horizon
+from modecast_host.output.files import replacing
+from modecast_host.recording import find_recordings
+from modecast_host.simulation.setup import Setup
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "accuracy.md"

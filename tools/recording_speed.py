@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 
 from modecast_host.commands.demo import DEMO_RECORDING
-from modecast_host.forecast_file import forecast_writer
 from modecast_host.horizon import Horizon
-from modecast_host.logfile import open_log
 from modecast_host.recording import Recording
-from modecast_host.simulation import Simulation
+from modecast_host.recording.logfile import open_log
+from modecast_host.simulation.forecast_file import forecast_writer
+from modecast_host.simulation.stream import Simulation
 
 RATE = 50
 CHANNELS = ["ax", "ay", "az", "gx", "gy", "gz"]

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from modecast_host.commands.demo import DEMO_RECORDING
 from modecast_host.horizon import Horizon
 from modecast_host.recording import Recording
-from modecast_host.simulation import Simulation
+from modecast_host.simulation.stream import Simulation
 
 HORIZON = Horizon.parse("0.5s")
 TAPS = 32

@@ -16,7 +16,8 @@ from statistics import geometric_mean
 import numpy as np
 
 from modecast_host.horizon import Horizon
-from modecast_host.training.corpus import Series, find_recordings, hold_out, read_series
+from modecast_host.recording import find_recordings
+from modecast_host.training.corpus import Series, hold_out, read_series
 from modecast_host.training.gain import error_ratios
 from modecast_host.training.trainer import train_model
 

@@ -18,11 +18,13 @@ from .errors import ModecastError
 from .evaluation.assessment import Assessment, Request
 from .evaluation.contenders import DEFAULT_BASELINES, check_baselines
 from .evaluation.executors import start_workers
-from .evaluation.series import MAX_VALUES, Series, read_series
-from .evaluation.whole import Setup, replay_whole
+from .evaluation.series import Series, read_series
 from .horizon import Horizon
+from .numerics.tables import as_table
+from .recording.limit import MAX_VALUES
 from .scoring import score_whole
-from .tables import as_table
+from .simulation.setup import Setup
+from .simulation.whole import replay_whole
 from .tuning.budget import Budget
 from .tuning.search import tune_series
 
@@ -79,7 +81,7 @@ def forecast(
         raise ModecastError(f"runtime must be 'numpy' or 'micropython', not {runtime!r}")
     setup = _setup(settings, model, experts, memory)
     series = _series(values, rate, setup)
-    job = setup.settings_for(series, _horizon(horizon))
+    job = setup.settings_for(series.channels, series.rate, _horizon(horizon))
     said, regimes = replay_whole(series.values, job, runtime)
     scores = score_whole(series.values, said.forecast, said.spread, job["horizon"], series.rate)
     shape = series.values.shape if isinstance(values, Series) else np.shape(values)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any
 
+from .output.display import console, print_json, table
 from .portable.trial import CONTENDERS, Trial
-from .runtimes import checked_plan
+from .settings import checked_plan
 from .wasm.interpreter import MicroPython
 
 # A whole round of the forecaster's chores, so that each batch holds its worst sample.
@@ -110,3 +111,26 @@ def _remote_trials(python: Any, settings: dict[str, Any]) -> Call:
         f"trials = {{name: Trial(name, {settings!r}) for name in CONTENDERS}}"
     )
     return lambda name, method, *args: python.evaluate(f"trials[{name!r}].{method}(*{args!r})")
+
+
+def show_benchmark(figures: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(figures)
+        return
+    out = console()
+    out.print(
+        f"{figures['runtime']}: {figures['channels']} channels at {figures['rate']:g} Hz, "
+        f"{figures['horizon']} samples ahead, {figures['samples']:,} samples"
+    )
+    costs = table("", "mean µs", "× modecast", "worst µs", "live bytes", "garbage bytes/sample")
+    for name, mean in figures["us_per_sample"].items():
+        garbage = figures["garbage_bytes_per_sample"][name]
+        costs.add_row(
+            name,
+            f"{mean:,.1f}",
+            f"{mean / figures['us_per_sample']['modecast']:.2f}",
+            f"{figures['worst_us'][name]:,.0f}",
+            f"{figures['live_bytes'][name]:,}",
+            f"{garbage:,}" if garbage else "not measurable",
+        )
+    out.print(costs)

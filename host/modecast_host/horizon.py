@@ -1,4 +1,4 @@
-"""A horizon as users write it: `25` samples, `0.5s` or `500ms`."""
+"""Lengths of time as users write and read them: `25` samples, `0.5s` or `500ms`."""
 
 import re
 from dataclasses import dataclass
@@ -30,3 +30,12 @@ class Horizon:
                 "the recording has no time column: give --rate, or the horizon in samples"
             )
         return max(1, round(self.amount * rate))
+
+
+def fast_rate(rate: float | None) -> float | None:
+    """The rate, if seconds suit it. Days, years and plain counts are told in samples."""
+    return rate if rate and rate > 1 else None
+
+
+def duration(samples: int, rate: float | None) -> str:
+    return f"{samples / rate:.3g} s" if (rate := fast_rate(rate)) else f"{samples} samples"

@@ -7,10 +7,11 @@ import numpy as np
 
 from modecast.gaps import MAX_VALUE
 
+from .horizon import fast_rate
+
 _WARM_UP_SECONDS = 4
 _MEAN_SECONDS = 2
-# For a recording that is counted in samples, or so slow that seconds hold too few.
-MIN_RATE = 5
+# For a recording that is counted in samples. No warm-up is shorter.
 _WARM_UP_SAMPLES = 20
 _MEAN_SAMPLES = 100
 _CHUNK_ROWS = 4096
@@ -43,11 +44,11 @@ def channel_weights(values: np.ndarray) -> np.ndarray:
 
 def warm_up(rate: float | None) -> int:
     """The first row whose forecast is scored."""
-    return round(_WARM_UP_SECONDS * rate) if rate and rate >= MIN_RATE else _WARM_UP_SAMPLES
+    return max(round(_WARM_UP_SECONDS * (rate or 0)), _WARM_UP_SAMPLES)
 
 
 def mean_window(rate: float | None) -> int:
-    return round(_MEAN_SECONDS * rate) if rate and rate >= MIN_RATE else _MEAN_SAMPLES
+    return round(_MEAN_SECONDS * rate) if (rate := fast_rate(rate)) else _MEAN_SAMPLES
 
 
 class NaiveForecasts:

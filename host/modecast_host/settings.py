@@ -1,14 +1,14 @@
-"""A settings file: the forecaster's options as JSON, which `modecast tune` writes."""
+"""The forecaster's settings: their check, and the JSON file of them that `tune` writes."""
 
 import json
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
-from modecast.plan import EXPERTS
+from modecast.plan import EXPERTS, Plan
 
 from .errors import ModecastError
-from .files import replacing
+from .output.files import replacing
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 1_000_000
@@ -18,6 +18,13 @@ def forecaster_options(path: Path | None, **overrides: Any) -> dict[str, Any]:
     """Keyword arguments for `Forecaster`: the file's, under the overrides that are not None."""
     options = _read(path) if path else {}
     return options | {name: value for name, value in overrides.items() if value is not None}
+
+
+def checked_plan(settings: dict[str, Any]) -> Plan:
+    try:
+        return Plan(**{key: value for key, value in settings.items() if key != "model"})
+    except ValueError as error:
+        raise ModecastError(str(error)) from error
 
 
 def write_settings(path: Path, options: dict[str, Any], tuned_for: dict[str, Any]) -> None:

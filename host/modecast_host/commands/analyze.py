@@ -4,12 +4,11 @@ from typing import Any
 import click
 
 from .. import options
-from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
-@recording_options
+@click.argument("file", type=options.RECORDING)
+@options.reading
 @click.option(
     "--dimension", type=click.IntRange(1, 30), help="The embedding dimension E; else the best."
 )
@@ -43,19 +42,18 @@ def analyze(
     **settings: Any,
 ) -> None:
     """Tell whether a signal is predictable, how far, and what drives what."""
-    from ..display import print_json, progress
     from ..dynamics import analysis
     from ..dynamics.drawing import save_picture
     from ..dynamics.segments import segment_starts
     from ..dynamics.verdict import show_analysis
-    from ..files import refuse_to_overwrite_input
-    from ..recording import Recording
-    from ..tables import read_whole
+    from ..output.display import print_json, progress
+    from ..output.files import refuse_to_overwrite_input
+    from ..recording import Limit, Recording
 
     if plot:
         refuse_to_overwrite_input(plot, file)
     recording = Recording(file, **reading)
-    rows = read_whole(recording, analysis.MAX_ROWS)
+    rows = recording.read(limit=Limit(analysis.MAX_ROWS, "rows", "split it"))
     settings["splits"] = [*split, *segment_starts(recording, rows, split_at_labels)]
     with progress(recording.name) as advance:
         result = analysis.analyze(

@@ -26,8 +26,7 @@ def bench(
     as_json: bool,
 ) -> None:
     """Measure cost and memory per sample, beside RLS and textbook DMD."""
-    from ..benchmark import run_benchmark, run_on_board
-    from ..display import show_benchmark
+    from ..benchmark import run_benchmark, run_on_board, show_benchmark
 
     settings = {"channels": channels, "horizon": horizon.samples(rate), "rate": rate}
     if not port:

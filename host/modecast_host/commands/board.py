@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from ..recording_options import RECORDING, recording_options
+from .. import options
 from ..virtual import SENSORS
 
 
@@ -15,7 +15,7 @@ def _speed(text: str) -> float:
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
+@click.argument("file", type=options.RECORDING)
 @click.option("--link", type=click.Path(path_type=Path), help="Link this path to the port.")
 @click.option(
     "--speed",
@@ -31,7 +31,7 @@ def _speed(text: str) -> float:
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the board's files in this folder; otherwise they go when it stops.",
 )
-@recording_options
+@options.reading
 def board(
     file: Path,
     link: Path | None,

@@ -21,11 +21,12 @@ DEMO_RECORDING = Path(__file__).parents[1] / "data" / "wrist_exercises_s01.csv.g
 @options.as_json
 def demo(horizon: Horizon, runtime: str, picture: Path, as_json: bool) -> None:
     """Forecast a real recording: a smartwatch during seven shoulder exercises."""
-    from ..display import note, progress, show_summary
     from ..errors import MissingExtraError
-    from ..picture import save_forecast_picture
+    from ..output.display import note, progress
     from ..recording import Recording
-    from ..simulation import Simulation
+    from ..simulation.picture import save_forecast_picture
+    from ..simulation.stream import Simulation
+    from ..simulation.tables import show_summary
 
     simulation = Simulation(Recording(DEMO_RECORDING), horizon, runtime=runtime)
     pieces = []

@@ -1,16 +1,15 @@
 import click
 
 from .. import options
-from ..device.options import port
 
 
 @click.command()
-@port
+@options.port
 @options.as_json
 def doctor(port: str | None, as_json: bool) -> None:
     """Say what is wrong with a board, and how to fix it. Exits with 1 if anything is."""
-    from .. import display
     from ..device.diagnosis import diagnose
+    from ..output import display
 
     findings = list(diagnose(port))
     healthy = all(finding.ok for finding in findings)

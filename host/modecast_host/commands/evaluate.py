@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from .. import check_options, options
+from .. import options
 from ..horizon import Horizon
-from ..recording_options import recording_options
 
 
 def _horizons(text: str) -> list[Horizon]:
@@ -43,14 +42,14 @@ def _horizons(text: str) -> list[Horizon]:
     metavar="SCORE",
     help="Exit with status 1 if any file's score is above this at any horizon.",
 )
-@check_options.labels
-@check_options.rows
-@recording_options
+@options.labels
+@options.rows
+@options.reading
 @options.model
 @options.settings
 @options.experts
 @options.memory
-@check_options.workers
+@options.workers
 @options.as_json
 def evaluate(
     paths: tuple[Path, ...],
@@ -70,15 +69,16 @@ def evaluate(
     as_json: bool,
 ) -> None:
     """Score the forecasts of recordings, beside simpler methods."""
-    from ..display import note, print_json, progress
     from ..errors import ModecastError
     from ..evaluation.assessment import Request
     from ..evaluation.contenders import DEFAULT_BASELINES
     from ..evaluation.executors import start_workers
     from ..evaluation.fleet import assess_files, scores_above
-    from ..evaluation.series import find_recordings, read_series
+    from ..evaluation.series import read_series
     from ..evaluation.tables import show_evaluation
-    from ..evaluation.whole import Setup
+    from ..output.display import note, print_json, progress
+    from ..recording import find_recordings
+    from ..simulation.setup import Setup
 
     files = find_recordings(paths)
     request = Request(

@@ -5,17 +5,16 @@ import click
 
 from .. import options
 from ..horizon import Horizon
-from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=RECORDING)
+@click.argument("files", nargs=-1, required=True, type=options.RECORDING)
 @options.horizon()
 @click.option("--out", type=options.OUTPUT_FILE, required=True, help="The model file to write.")
 @click.option("--labels", metavar="COLUMN", help="Name the regimes after this column.")
 @click.option("--resample", type=options.hertz, metavar="HZ", help="Fit for a board at this rate.")
 @click.option("--rename", metavar="A,B,...", help="The board's names for the channels, in order.")
-@recording_options
+@options.reading
 @options.settings
 @options.as_json
 def fit(
@@ -30,14 +29,14 @@ def fit(
     as_json: bool,
 ) -> None:
     """Make a model from recordings, to start a board or a simulation from."""
-    from ..display import note, progress, show_model
     from ..errors import ModecastError
-    from ..files import refuse_to_overwrite_input
     from ..models.fitting import fit_model
+    from ..models.tables import show_model
     from ..models.takes import read_takes
+    from ..output.display import note, progress
+    from ..output.files import refuse_to_overwrite_input
     from ..recording import Recording
-    from ..runtimes import checked_plan
-    from ..settings import forecaster_options
+    from ..settings import checked_plan, forecaster_options
 
     refuse_to_overwrite_input(out, *files)
     recordings = [Recording(file, **reading, labels=labels) for file in files]

@@ -4,7 +4,6 @@ from typing import Any
 import click
 
 from .. import options
-from ..device.options import port
 from ..horizon import Horizon
 
 
@@ -13,7 +12,7 @@ def _pin(text: str) -> int | str:
 
 
 @click.command()
-@port
+@options.port
 @click.option("--rate", type=options.hertz, metavar="HZ", help="Samples per second.  [first: 50]")
 @click.option(
     "--horizon",
@@ -47,9 +46,9 @@ def flash(
     **given: Any,
 ) -> None:
     """Install the firmware on a board, and start it. Options left out keep their last value."""
-    from .. import display
     from ..device import install
     from ..device.ports import Port
+    from ..output import display
     from ..settings import forecaster_options
 
     changes = {name: value for name, value in given.items() if value is not None}

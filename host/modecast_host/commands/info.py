@@ -4,17 +4,16 @@ from typing import Any
 import click
 
 from .. import options
-from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
-@recording_options
+@click.argument("file", type=options.RECORDING)
+@options.reading
 @click.option("--labels", metavar="COLUMN", help="The label column, if it is not called label.")
 @options.as_json
 def info(file: Path, reading: dict[str, Any], labels: str | None, as_json: bool) -> None:
     """Show how a recording is read: its rate, channels, gaps and labels."""
-    from ..display import print_json, progress
+    from ..output.display import print_json, progress
     from ..recording import Recording
     from ..recording.description import describe, show_description
 

@@ -3,11 +3,10 @@ from pathlib import Path
 import click
 
 from .. import options
-from ..device.options import port
 
 
 @click.command()
-@port
+@options.port
 @click.option("--out", type=options.OUTPUT_FILE, required=True, help="A new .csv or .mcap file.")
 @click.option("--samples", type=click.IntRange(1), help="Stop after this many, not at Ctrl-C.")
 @click.option(
@@ -18,9 +17,9 @@ from ..device.options import port
 @options.as_json
 def log(port: str | None, out: Path, samples: int | None, restart: bool, as_json: bool) -> None:
     """Record a board's samples, forecasts, regimes, novelty and gaps."""
-    from .. import display
     from ..device.ports import Port
     from ..device.recorder import describe_losses, record
+    from ..output import display
 
     figures = record(Port(port), out, samples, restart)
     if as_json:

@@ -23,11 +23,12 @@ def merge(
     as_json: bool,
 ) -> None:
     """Pool models from many boards into one, with no raw data."""
-    from ..display import note, show_merge
-    from ..files import refuse_to_overwrite_input
     from ..models.files import ModelFile
     from ..models.merging import DEFAULT_STEP, merge_models
     from ..models.picture import save_merge_picture
+    from ..models.tables import show_merge
+    from ..output.display import note
+    from ..output.files import refuse_to_overwrite_input
 
     for output in filter(None, (out, plot)):
         refuse_to_overwrite_input(output, *models)

@@ -1,11 +1,10 @@
 import click
 
 from .. import options
-from ..device.options import port
 
 
 @click.command()
-@port
+@options.port
 @click.option("--events", is_flag=True, help="Only changes of regime, novelty and gaps.")
 @click.option("--seconds", type=click.FloatRange(0), help="Stop after this long, not at Ctrl-C.")
 @options.as_json

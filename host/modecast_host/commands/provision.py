@@ -3,19 +3,18 @@ from pathlib import Path
 import click
 
 from .. import options
-from ..device.options import port
 
 
 @click.command()
 @click.argument("model", type=options.INPUT_FILE)
-@port
+@options.port
 @options.as_json
 def provision(model: Path, port: str | None, as_json: bool) -> None:
     """Send MODEL to a board, which uses it at once and after every boot."""
-    from .. import display
     from ..device import models
     from ..device.ports import Port
     from ..models.files import ModelFile
+    from ..output import display
 
     file = ModelFile.read(model)
     with display.progress("sending") as progress:

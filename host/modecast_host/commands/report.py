@@ -3,14 +3,13 @@ from typing import Any
 
 import click
 
-from .. import check_options, options
+from .. import options
 from ..horizon import Horizon
-from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
-@check_options.horizon
+@click.argument("file", type=options.RECORDING)
+@options.optional_horizon
 @click.option(
     "--out",
     type=options.OUTPUT_FILE,
@@ -19,14 +18,14 @@ from ..recording_options import RECORDING, recording_options
     help="Where to save the page.",
 )
 @click.option("--quick", is_flag=True, help="Leave out the empirical-dynamics analysis.")
-@check_options.labels
-@check_options.rows
-@recording_options
+@options.labels
+@options.rows
+@options.reading
 @options.model
 @options.settings
 @options.experts
 @options.memory
-@check_options.workers
+@options.workers
 @options.as_json
 def report(
     file: Path,
@@ -45,13 +44,13 @@ def report(
     as_json: bool,
 ) -> None:
     """Write one self-contained HTML page on how a recording is forecast."""
-    from ..display import note, print_json, progress
     from ..evaluation.executors import start_workers
     from ..evaluation.series import read_series
-    from ..evaluation.whole import Setup
-    from ..files import refuse_to_overwrite_input, replacing
+    from ..output.display import note, print_json, progress
+    from ..output.files import refuse_to_overwrite_input, replacing
     from ..reporting.page import check_libraries, render
     from ..reporting.study import study_series
+    from ..simulation.setup import Setup
 
     check_libraries()
     refuse_to_overwrite_input(out, *filter(None, (file, model, settings)))

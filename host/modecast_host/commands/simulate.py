@@ -5,14 +5,13 @@ import click
 
 from .. import options
 from ..horizon import Horizon
-from ..recording_options import RECORDING, recording_options
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
+@click.argument("file", type=options.RECORDING)
 @options.horizon()
 @click.option("--out", type=options.OUTPUT_FILE, help="Write every forecast to this CSV file.")
-@recording_options
+@options.reading
 @options.runtime
 @options.model
 @options.settings
@@ -34,12 +33,13 @@ def simulate(
     """Replay a recording through the forecaster, and score it."""
     from contextlib import ExitStack
 
-    from ..display import progress, show_summary
-    from ..files import refuse_to_overwrite_input
-    from ..forecast_file import forecast_writer
+    from ..output.display import progress
+    from ..output.files import refuse_to_overwrite_input
     from ..recording import Recording
     from ..settings import forecaster_options
-    from ..simulation import Simulation
+    from ..simulation.forecast_file import forecast_writer
+    from ..simulation.stream import Simulation
+    from ..simulation.tables import show_summary
 
     if out:
         refuse_to_overwrite_input(out, *filter(None, (model, settings)))

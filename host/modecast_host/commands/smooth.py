@@ -5,7 +5,6 @@ import click
 
 from .. import options
 from ..horizon import Horizon
-from ..recording_options import RECORDING, recording_options
 
 _SPAN: dict[str, Any] = {
     "type": options.HORIZON,
@@ -14,9 +13,9 @@ _SPAN: dict[str, Any] = {
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
+@click.argument("file", type=options.RECORDING)
 @click.option("--out", type=options.OUTPUT_FILE, help="Write the repaired recording and its parts.")
-@recording_options
+@options.reading
 @click.option(
     "--denoise", is_flag=True, help="Replace observed values by the signal without noise."
 )
@@ -51,19 +50,18 @@ def smooth(
 
     What is not set of --trend, --period, --ar and --log is chosen from the data.
     """
-    from ..display import note, print_json, progress
-    from ..files import refuse_to_overwrite_input
-    from ..recording import Recording
+    from ..output.display import note, print_json, progress
+    from ..output.files import refuse_to_overwrite_input
+    from ..recording import Limit, Recording
     from ..smoothing import Choices, repair
     from ..smoothing.drawing import save_picture
     from ..smoothing.repaired_file import write_repaired
     from ..smoothing.verdict import show_repair
-    from ..tables import read_whole
 
     for path in filter(None, (out, plot)):
         refuse_to_overwrite_input(path, file)
     recording = Recording(file, **reading)
-    rows = read_whole(recording, repair.MAX_ROWS, stamps=bool(out))
+    rows = recording.read(limit=Limit(repair.MAX_ROWS, "rows", "split it"), stamps=bool(out))
     if unfilled := recording.tally.lost - int(rows.filled.sum()):
         note(f"Warning: the longest gaps in time are cut short, by {unfilled:,} rows in all")
     with progress(recording.name) as advance:

@@ -5,7 +5,6 @@ import click
 
 from .. import options
 from ..horizon import Horizon
-from ..recording_options import recording_options
 
 
 @click.command()
@@ -24,7 +23,7 @@ from ..recording_options import recording_options
     help="The most gradient steps.  [default: 1000, or 200 for series with seasons]",
 )
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
-@recording_options
+@options.reading
 @options.as_json
 def train(
     paths: tuple[Path, ...],
@@ -39,13 +38,14 @@ def train(
 
     If it is interrupted, run the same command again: it carries on from OUT.checkpoint.
     """
-    from ..display import note, progress
     from ..errors import ModecastError
-    from ..files import refuse_to_overwrite_input
+    from ..output.display import note, progress
+    from ..output.files import refuse_to_overwrite_input
+    from ..recording import find_recordings
     from ..training import corpus, outcome, trainer
 
     trainer.require_extra()
-    files = corpus.find_recordings(paths)
+    files = find_recordings(paths)
     checkpoint = out.with_name(out.name + ".checkpoint")
     for path in (out, checkpoint):
         refuse_to_overwrite_input(path, *files)

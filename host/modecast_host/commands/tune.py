@@ -4,9 +4,8 @@ from typing import Any
 
 import click
 
-from .. import check_options, options
+from .. import options
 from ..horizon import Horizon
-from ..recording_options import RECORDING, recording_options
 
 
 def _megahertz(text: str) -> float:
@@ -22,8 +21,8 @@ def _share(text: str) -> float:
 
 
 @click.command()
-@click.argument("file", type=RECORDING)
-@check_options.horizon
+@click.argument("file", type=options.RECORDING)
+@options.optional_horizon
 @click.option("--out", type=options.OUTPUT_FILE, help="Write the settings here, for --settings.")
 @click.option(
     "--memory", type=click.IntRange(1), metavar="BYTES", help="The most heap the state may take."
@@ -35,9 +34,9 @@ def _share(text: str) -> float:
     metavar="SHARE",
     help="How much of that clock the forecaster may take; the default is 0.5.",
 )
-@check_options.rows
-@recording_options
-@check_options.workers
+@options.rows
+@options.reading
+@options.workers
 @options.as_json
 def tune(
     file: Path,
@@ -53,10 +52,10 @@ def tune(
     as_json: bool,
 ) -> None:
     """Find the best settings for a recording within a board's memory and time."""
-    from ..display import note, print_json, progress
     from ..evaluation.executors import start_workers
     from ..evaluation.series import read_series
-    from ..files import refuse_to_overwrite_input
+    from ..output.display import note, print_json, progress
+    from ..output.files import refuse_to_overwrite_input
     from ..settings import write_settings
     from ..tuning.budget import Budget
     from ..tuning.search import tune_series

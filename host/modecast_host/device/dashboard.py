@@ -13,7 +13,8 @@ from rich.text import Text
 
 from modecast import Forecaster, wire
 
-from ..display import console, duration, note, table
+from ..horizon import duration
+from ..output.display import console, note, table
 from ..scoring import Scorer
 from .diagnosis import complaints, load_of
 from .install import describe_board

@@ -14,7 +14,7 @@ from modecast_device import config
 
 from ..errors import ModecastError
 from ..horizon import Horizon
-from ..runtimes import checked_plan
+from ..settings import checked_plan
 from .client import PATIENCE_SECONDS, Client
 from .interpreter import Interpreter
 from .ports import Port, PortError

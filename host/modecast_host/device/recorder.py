@@ -7,8 +7,8 @@ from typing import Any
 
 from modecast import wire
 
-from ..display import note
-from ..logfile import LogWriter, check_log_path, open_log
+from ..output.display import note
+from ..recording.logfile import LogWriter, check_log_path, open_log
 from .diagnosis import complaints
 from .messages import Gap, Notice, Sample, Status
 from .ports import Port

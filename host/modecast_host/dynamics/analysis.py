@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
-from ..tables import as_table
+from ..numerics.tables import as_table
 from . import predictability
 from .crossmap import Cause, Effect, Link, unless_echo
 from .embedding import complete_rows, embed, shifted, thinned, time_scales

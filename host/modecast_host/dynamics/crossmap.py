@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import stats
 
-from ..rhythm import find_rhythm
+from ..numerics.rhythm import find_rhythm
 from .embedding import complete_rows, moved, take, thinned
 from .neighbours import Neighbours, TooFewPointsError, find_neighbours
 from .predictability import LIBRARY_ROWS, MIN_POINTS, Channel

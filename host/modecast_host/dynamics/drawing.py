@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..figures import new_figure, plain, save_figure
-from ..tables import fast_rate
+from ..horizon import fast_rate
+from ..output.figures import new_figure, plain, save_figure
 from .analysis import Analysis
 from .predictability import THETAS, USEFUL_SKILL
 

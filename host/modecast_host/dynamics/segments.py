@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..errors import ModecastError
+from ..numerics.tables import runs
 from ..recording import Chunk, Recording
-from ..tables import runs
 
 
 def segment_starts(recording: Recording, rows: Chunk, at_labels: bool) -> list[int]:

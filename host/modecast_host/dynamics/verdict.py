@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..display import console, duration, table
-from ..tables import fast_rate
+from ..horizon import duration, fast_rate
+from ..output.display import console, table
 from .predictability import USEFUL_SKILL
 
 _MAX_LINKS = 15

@@ -8,11 +8,11 @@ from typing import Any
 from ..errors import ModecastError
 from ..horizon import Horizon
 from ..scoring import warm_up
+from ..simulation.setup import Setup
 from .bootstrap import rmse_difference
 from .contenders import DEFAULT_BASELINES, NAIVE, Outcome, Run, perform
 from .executors import Workers
 from .series import Series
-from .whole import Setup
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Assessment:
         self._weights = series.weights()
         try:
             self._horizons = {
-                horizon: request.setup.settings_for(series, horizon)
+                horizon: request.setup.settings_for(series.channels, series.rate, horizon)
                 for horizon in request.horizons or request.setup.horizons(series.rate)
             }
         except ModecastError as error:

@@ -13,11 +13,11 @@ from threadpoolctl import threadpool_limits
 from ..errors import MissingExtraError, ModecastError
 from ..portable.baselines import Rls, TextbookDmd
 from ..scoring import Scorer, real_values
-from ..simulation import Forecasts
+from ..simulation.forecasts import Forecasts
+from ..simulation.whole import replay_whole
 from .agreement import label_agreement
 from .ledger import Ledger
 from .series import Series
-from .whole import replay_whole
 
 NAIVE = ("hold", "mean")
 DEFAULT_BASELINES = ("rls", "textbook_dmd")

@@ -1,7 +1,5 @@
 """A whole recording in memory."""
 
-import sys
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,12 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
-from ..recording import Chunk, Recording
+from ..recording import Limit, Recording
 from ..scoring import channel_weights
-
-# Rows times channels: 1.6 GB, or three days of six channels at 100 Hz.
-MAX_VALUES = 200_000_000
-_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".mcap")
 
 
 @dataclass(frozen=True)
@@ -61,40 +55,8 @@ def read_series(path: Path, rows: int | None = None, **reading: Any) -> Series:
     """The first `rows` rows, or all. `reading` is for `Recording`."""
     recording = Recording(path, **reading)
     name = recording.name if str(path) == "-" else str(path)
-    chunks, count = [], 0
-    for chunk in recording.chunks():
-        # Equal labels share one string.
-        chunks.append(replace(chunk, labels=chunk.labels and list(map(sys.intern, chunk.labels))))
-        count += len(chunk)
-        if rows and count >= rows:
-            break
-        if count * len(recording.channels) > MAX_VALUES:
-            raise ModecastError(f"{name}: the limit is {MAX_VALUES:,} values; give --rows")
-    whole = Chunk.join(chunks)[:rows]
+    whole = recording.read(rows=rows, limit=Limit(advice="give --rows"))
     labels = np.array(whole.labels, dtype=object) if whole.labels else None
     return Series(
         name, recording.channels, recording.rate, whole.t, whole.values, labels, whole.filled
     )
-
-
-def find_recordings(paths: Iterable[Path]) -> list[Path]:
-    """Each file once, with a folder standing for the recordings anywhere below it."""
-    found: dict[Path, Path] = {}
-    for path in paths:
-        files = _recordings_below(path) if path.is_dir() else [path]
-        for file in files:
-            found.setdefault(file.resolve(), file)
-    return list(found.values())
-
-
-def _recordings_below(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.suffix.lower() in _SUFFIXES
-        and not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    ]
-    if not files:
-        raise ModecastError(f"{folder} holds no recordings ({', '.join(_SUFFIXES)})")
-    return files

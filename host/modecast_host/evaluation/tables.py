@@ -4,8 +4,8 @@ from typing import Any
 
 from rich.console import Console
 
-from ..display import console, duration, table
-from ..tables import fast_rate
+from ..horizon import duration
+from ..output.display import console, describe_rows, table
 from .bootstrap import Difference
 
 NAMES = {
@@ -63,10 +63,9 @@ def show_evaluation(evaluation: dict[str, Any]) -> None:
 
 
 def _show_file(out: Console, file: dict[str, Any]) -> None:
-    timing = f"at {file['rate']:.4g} Hz" if file["rate"] else "counted in samples"
-    out.print(f"{file['file']}: {file['rows']:,} rows of {', '.join(file['channels'])}, {timing}")
+    out.print(describe_rows(file))
     for figures in file["horizons"]:
-        ahead = duration(figures["horizon"], fast_rate(file["rate"]))
+        ahead = duration(figures["horizon"], file["rate"])
         errors = table(f"{ahead} ahead", *METHOD_HEADINGS)
         errors.show_edge = False
         for row in method_rows(figures):

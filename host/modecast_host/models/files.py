@@ -9,8 +9,8 @@ from typing import Any
 from modecast import Forecaster, model
 
 from ..errors import ModecastError
-from ..files import replacing
 from ..horizon import Horizon
+from ..output.files import replacing
 
 _MAX_BYTES = 1 << 20
 

@@ -14,7 +14,7 @@ from modecast.plan import TAPS, Plan
 from modecast.regimes import FITS_REMEMBERED, Regime
 
 from ..errors import ModecastError
-from ..runtimes import checked_plan
+from ..settings import checked_plan
 from .files import ModelFile, roomy_forecaster
 from .student import check_step, student_of
 

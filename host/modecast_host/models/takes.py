@@ -8,8 +8,8 @@ import numpy as np
 from modecast.model import RATE_TOLERANCE
 
 from ..errors import ModecastError
-from ..recording import Recording
-from ..resampling import resample
+from ..numerics.resampling import resample
+from ..recording import Limit, Recording
 from ..scoring import real_values
 
 _MAX_VALUES = 50_000_000
@@ -24,18 +24,15 @@ class Take:
 
 
 def read_takes(recordings: Sequence[Recording], new_rate: float | None, named: bool) -> list[Take]:
-    first, takes, room = recordings[0], [], float(_MAX_VALUES)
+    first, takes, limit = recordings[0], [], Limit(_MAX_VALUES)
     for recording in recordings:
         _check_alike(recording, first, new_rate)
-        chunks = []
-        for chunk in recording.chunks():
-            room -= chunk.values.size * max(1, (new_rate or 0) / (recording.rate or 1))
-            if room < 0:
-                raise ModecastError(f"a fit takes at most {_MAX_VALUES:,} values; use less data")
-            chunks.append(chunk)
-        values = real_values(np.concatenate([chunk.values for chunk in chunks]))
-        labels = np.array([text.strip() for chunk in chunks for text in chunk.labels or []])
+        rows = recording.read(limit=limit)
+        values = real_values(rows.values)
+        labels = np.array([text.strip() for text in rows.labels or []])
         if new_rate and recording.rate:
+            added = len(rows) * max(0, new_rate / recording.rate - 1)
+            limit.spend(recording.name, added, len(recording.channels))
             values, nearest = resample(values, recording.rate, new_rate)
             labels = labels[nearest] if named else labels
         takes.append(Take(values, labels if named else None))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..files import as_cell
+from ..output.files import as_cell
 from .dates import is_date
 from .table import CellError
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..display import console, table
+from ..output.display import console, table
 from .reader import Recording
 
 _MAX_LABELS = 100

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from ..log_format import LOG_VERSION
+from .log_format import LOG_VERSION
 from .source import Source
 
 

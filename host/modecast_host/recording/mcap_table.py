@@ -13,8 +13,8 @@ from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from zstandard import ZstdError
 
-from ..log_format import GAP_TOPIC, LOG_MARK, SAMPLE_TOPIC, log_time
 from .log_facts import log_rate
+from .log_format import GAP_TOPIC, LOG_MARK, SAMPLE_TOPIC, log_time
 from .source import Source, Stream
 from .table import Block, Column, Facts
 

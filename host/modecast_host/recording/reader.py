@@ -1,6 +1,7 @@
 """A recording, whatever its format, as chunks of evenly spaced samples."""
 
 import math
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ import numpy as np
 from . import names
 from .chunk import Chunk, with_gaps
 from .clock import Clock, seconds_per_unit
+from .limit import Limit
 from .pace import Pace, find_pace, rounded_pace
 from .roles import Roles
 from .source import Source
@@ -88,8 +90,20 @@ class Recording:
             if abs(expected - tally.rows - tally.lost) > _RATE_TOLERANCE * tally.rows + pace.reach:
                 self._source.warn("its rate changes part of the way through; split it there")
 
-    def read(self, stamps: bool = False) -> Chunk:
-        return Chunk.join(list(self.chunks(stamps)))
+    def read(
+        self, stamps: bool = False, rows: int | None = None, limit: Limit | None = None
+    ) -> Chunk:
+        """The first `rows` rows, or all. Stops at the limit, without reading on to the end."""
+        chunks, count, limit = [], 0, limit or Limit()
+        for chunk in self.chunks(stamps):
+            chunk = chunk[: rows - count] if rows else chunk
+            limit.spend(self.name, len(chunk), len(self.channels))
+            # Equal labels share one string.
+            chunk.labels = chunk.labels and list(map(sys.intern, chunk.labels))
+            chunks.append(chunk)
+            if (count := count + len(chunk)) == rows:
+                break
+        return Chunk.join(chunks)
 
     def _study_head(self, given: float | None) -> None:
         head: list[np.ndarray] = []

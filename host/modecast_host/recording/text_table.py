@@ -9,10 +9,10 @@ from itertools import islice
 
 import numpy as np
 
-from ..log_format import LOG_MARK
 from . import cells
 from .layout import HEAD_BYTES, Layout, find_layout, is_remark, split
 from .log_facts import log_rate
+from .log_format import LOG_MARK
 from .names import words
 from .source import Source
 from .table import Block, CellError, Facts

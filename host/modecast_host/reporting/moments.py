@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..numerics.tables import runs
 from ..scoring import channel_weights
-from ..tables import runs
 
 _PIECES_PER_STRETCH = 20
 

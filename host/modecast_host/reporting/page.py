@@ -11,9 +11,9 @@ import numpy as np
 
 from modecast import __version__
 
-from ..display import duration
 from ..errors import MissingExtraError, ModecastError
 from ..evaluation import tables
+from ..horizon import duration
 from . import charts
 from .moments import liveliest_stretch, longest_stay
 from .study import Study

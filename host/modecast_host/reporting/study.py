@@ -13,11 +13,11 @@ from ..evaluation.agreement import label_agreement
 from ..evaluation.assessment import Assessment, Request
 from ..evaluation.executors import Workers
 from ..evaluation.series import Series
-from ..evaluation.whole import Setup, replay_whole
-from ..horizon import Horizon
-from ..picture import when_due
+from ..horizon import Horizon, fast_rate
 from ..scoring import mean_window, real_values, score_whole, warm_up
-from ..tables import fast_rate
+from ..simulation.picture import when_due
+from ..simulation.setup import Setup
+from ..simulation.whole import replay_whole
 from .moments import liveliest_stretch, longest_stay, most_novel
 
 # The baselines are slow, so they see at most this many rows, or this many horizons.
@@ -55,7 +55,7 @@ def study_series(
 ) -> Study:
     series = replace(series, t=series.t - series.t[0], values=real_values(series.values))
     horizon = horizon or setup.horizon(series.rate)
-    settings, weights = setup.settings_for(series, horizon), series.weights()
+    settings, weights = setup.settings_for(series.channels, series.rate, horizon), series.weights()
     if not fast_rate(series.rate) and not setup.model:
         # Seconds and hertz would say little of days or years.
         series = replace(series, rate=None, t=np.arange(len(series.t)))

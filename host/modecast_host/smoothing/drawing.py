@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..figures import new_figure, plain, save_figure
-from ..tables import fast_rate, runs
+from ..horizon import fast_rate
+from ..numerics.tables import runs
+from ..output.figures import new_figure, plain, save_figure
 from .repair import Repair
 
 _MAX_CHANNELS = 8

@@ -8,7 +8,7 @@ from scipy import optimize
 from scipy.ndimage import uniform_filter1d
 
 from ..errors import ModecastError
-from ..rhythm import find_rhythm
+from ..numerics.rhythm import find_rhythm
 from .model import Model, Variances
 from .statespace import lagged, stabilised
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
-from ..tables import as_table, runs
+from ..numerics.tables import as_table, runs
 from .filling import Trial, fill, side_by_side
 from .fitting import MIN_VALUES, Choices, fit
 from .model import Estimate, Model

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..csv_text import csv_file, number_lines, text_cell
 from ..errors import ModecastError
+from ..output.csv_text import csv_file, number_lines, text_cell
 from ..recording import Chunk, Recording
 from .repair import Repair
 from .stamps import time_cells

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from ..csv_text import text_cell
+from ..output.csv_text import text_cell
 from ..recording import Chunk, Recording
 
 _MONTH = 30.436875 * 86_400

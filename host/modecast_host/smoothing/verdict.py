@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..display import console, table
+from ..output.display import console, table
 from .model import PARTS
 
 

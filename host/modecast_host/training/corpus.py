@@ -13,16 +13,15 @@ from modecast.plan import Plan
 
 from ..errors import ModecastError
 from ..horizon import Horizon
-from ..recording import Recording
-from ..resampling import resample
-from ..runtimes import checked_plan
+from ..numerics.resampling import resample
+from ..recording import Limit, Recording
 from ..scoring import real_values
+from ..settings import checked_plan
 from .structure import Structure
 from .traces import Episode
 
 MAX_VALUES = 50_000_000
 MAX_FILES = 1000
-_SUFFIXES = (".csv", ".tsv", ".mcap", ".csv.gz", ".tsv.gz")
 _HELD_OUT_SHARE = 0.2
 _MIN_STEPS = 40
 # Motion is replayed up to this much faster or slower, so that no one tempo is learnt by heart.
@@ -47,32 +46,16 @@ class Series:
         return checked_plan(shape | {"rate": self.rate or 1})
 
 
-def find_recordings(paths: Sequence[Path]) -> list[Path]:
-    """The files, and those in or under the folders, each once."""
-    found: dict[Path, Path] = {}
-    for path in paths:
-        files = [path]
-        if path.is_dir():
-            files = [file for file in sorted(path.rglob("*")) if _is_recording(file)]
-            if not files:
-                raise ModecastError(f"{path} holds no recordings ({', '.join(_SUFFIXES)})")
-        found |= {file.resolve(): file for file in files}
-    if len(found) > MAX_FILES:
-        raise ModecastError(f"training takes at most {MAX_FILES:,} files, not {len(found):,}")
-    return list(found.values())
-
-
 def read_series(files: Sequence[Path], horizon: Horizon, reading: dict[str, Any]) -> list[Series]:
-    corpus, room = [], MAX_VALUES
+    if len(files) > MAX_FILES:
+        raise ModecastError(f"training takes at most {MAX_FILES:,} files, not {len(files):,}")
+    corpus, limit = [], Limit(MAX_VALUES)
     for file in files:
-        recording, blocks = Recording(file, **reading), []
-        for chunk in recording.chunks():
-            if (room := room - chunk.values.size) < 0:
-                raise ModecastError(f"training takes at most {MAX_VALUES:,} values; use less data")
-            blocks.append(real_values(chunk.values))
+        recording = Recording(file, **reading)
+        values = real_values(recording.read(limit=limit).values)
         try:
             samples = horizon.samples(recording.rate)
-            series = Series(str(file), np.concatenate(blocks), recording.rate, samples)
+            series = Series(str(file), values, recording.rate, samples)
             needed = _shortest(series)
         except ModecastError as error:
             raise ModecastError(f"{file}: {error}") from error
@@ -138,7 +121,3 @@ def _retimed(values: np.ndarray, rate: float, seconds_ahead: float) -> Episode:
 
 def _shortest(series: Series) -> int:
     return _MIN_STEPS * step_samples(series.plan) + 2 * series.horizon
-
-
-def _is_recording(file: Path) -> bool:
-    return file.is_file() and file.name.lower().endswith(_SUFFIXES) and file.name[0] != "."

@@ -12,7 +12,7 @@ import jax
 import numpy as np
 import optax
 
-from ..files import replacing
+from ..output.files import replacing
 from .objective import loss
 from .structure import Structure
 from .traces import Trace

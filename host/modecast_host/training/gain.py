@@ -4,6 +4,7 @@ import numpy as np
 
 from modecast import Forecaster
 
+from ..horizon import fast_rate
 from ..models.files import ModelFile
 from ..scoring import Scorer
 from .corpus import Series
@@ -49,7 +50,7 @@ def _rmse(series: Series, forecast: np.ndarray, start: int, stop: int | None) ->
 
 def _scored_rmse(series: Series, forecast: np.ndarray) -> float | None:
     # Slow series are scored from a fixed row, as those without a clock are.
-    rate = series.rate if series.rate and series.rate >= 1 else None
+    rate = fast_rate(series.rate)
     scorer = Scorer(series.values.shape[1], series.horizon, rate)
     scorer.add(series.values, forecast, np.zeros_like(forecast))
     return scorer.scores().rmse["modecast"]

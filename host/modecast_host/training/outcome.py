@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from ..display import console, print_json, table
+from ..output.display import console, print_json, table
 from .corpus import Series
 from .cost import board_cost
 from .gain import error_ratios

@@ -10,9 +10,9 @@ from ..evaluation.contenders import NAIVE, Outcome, Run, perform
 from ..evaluation.executors import Workers
 from ..evaluation.ledger import Errors
 from ..evaluation.series import Series
-from ..evaluation.whole import Setup
 from ..horizon import Horizon
 from ..scoring import channel_weights, warm_up
+from ..simulation.setup import Setup
 from .budget import Budget, instructions_per_sample
 from .candidates import Candidate, candidates
 
@@ -27,7 +27,9 @@ def tune_series(
     advance: Callable[[float], None] = lambda share: None,
 ) -> dict[str, Any]:
     """The figures, as `tune --json` prints them. `settings` are the options to use."""
-    job = Setup().settings_for(series, horizon or Setup().horizon(series.rate))
+    job = Setup().settings_for(
+        series.channels, series.rate, horizon or Setup().horizon(series.rate)
+    )
     tried = candidates(job, budget)
     series.weights()
     series.require_rows(2 * (warm_up(series.rate) + job["horizon"] + 1))

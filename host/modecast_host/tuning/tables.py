@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ..display import console, duration, table
 from ..evaluation.bootstrap import Difference
-from ..tables import fast_rate
+from ..horizon import duration
+from ..output.display import console, table
 
 
 def show_tuning(tuning: dict[str, Any]) -> None:
     out, mhz = console(), tuning["budget"]["mhz"]
-    ahead = duration(tuning["horizon"], fast_rate(tuning["rate"]))
+    ahead = duration(tuning["horizon"], tuning["rate"])
     out.print(
         f"{tuning['file']}, {ahead} ahead: scores on the "
         f"first {tuning['early_rows']:,} rows and on the next {tuning['later_rows']:,}"

@@ -2,56 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from modecast import Forecaster
-
-from .horizon import Horizon
-from .models.files import ModelFile
-from .recording import Chunk, Recording
-from .runtimes import checked_plan, replay_on
-from .scoring import Scorer
-
-
-@dataclass
-class Forecasts:
-    """Row i is what the forecaster said after sample i, about sample i + horizon."""
-
-    forecast: np.ndarray
-    spread: np.ndarray
-    regime: np.ndarray
-    novelty: np.ndarray
-    # None without a model.
-    regime_name: list[str] | None = None
-
-    @classmethod
-    def from_replay(cls, table: np.ndarray, names: list[str] | None = None) -> "Forecasts":
-        """`names` are those of the replay's model."""
-        forecast, spread = np.hsplit(table[:, :-3], 2)
-        regime, novelty, name = table[:, -3:].T
-        said = None if names is None else np.array(["", *names])[name.astype(int)].tolist()
-        return cls(forecast, spread, regime.astype(int), novelty, said)
-
-
-def replay_settings(
-    channels: list[str],
-    rate: float | None,
-    horizon: Horizon,
-    options: dict[str, Any],
-    model: ModelFile | None,
-) -> dict[str, Any]:
-    """What `replay_on` takes. Settings or a model that do not fit are refused before it runs."""
-    shape = {"channels": len(channels), "horizon": horizon.samples(rate), "rate": rate or 1.0}
-    settings: dict[str, Any] = shape | options
-    checked_plan(settings)
-    if model:
-        model.load_into(Forecaster(**settings), channels)
-        settings["model"] = model.data
-    return settings
+from ..horizon import Horizon
+from ..models.files import ModelFile
+from ..recording import Chunk, Recording
+from ..scoring import Scorer
+from .forecasts import Forecasts
+from .runtimes import replay_on
+from .setup import Setup
 
 
 class Simulation:
@@ -68,9 +29,8 @@ class Simulation:
         self._runtime = runtime
         stored = ModelFile.read(model) if model else None
         options = {"memory": memory, "experts": experts}
-        self._settings = replay_settings(
-            recording.channels, recording.rate, horizon, options, stored
-        )
+        setup = Setup(options, stored)
+        self._settings = setup.settings_for(recording.channels, recording.rate, horizon)
         self._names: list[str] | None = stored.header["names"] if stored else None
         self._named_rows: Counter[tuple[int, str]] = Counter()
         self._scorer = Scorer(len(recording.channels), self._settings["horizon"], recording.rate)

@@ -6,21 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from modecast.plan import Plan
-
-from .errors import ModecastError
-from .portable.replay import Replay
-from .wasm.interpreter import MicroPython
+from ..portable.replay import Replay
+from ..settings import checked_plan
+from ..wasm.interpreter import MicroPython
 
 # Garbage piles up for the length of a call into WebAssembly.
 _ROWS_PER_CALL = 100
-
-
-def checked_plan(settings: dict[str, Any]) -> Plan:
-    try:
-        return Plan(**{key: value for key, value in settings.items() if key != "model"})
-    except ValueError as error:
-        raise ModecastError(str(error)) from error
 
 
 class _MicroPythonReplay:

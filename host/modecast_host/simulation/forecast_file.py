@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from .csv_text import band_names, bands, csv_file, number_lines, text_cell
-from .files import refuse_to_overwrite_input
-from .recording import Chunk, Recording
-from .simulation import Forecasts
+from ..output.csv_text import band_names, bands, csv_file, number_lines, text_cell
+from ..output.files import refuse_to_overwrite_input
+from ..recording import Chunk, Recording
+from .forecasts import Forecasts
 
 
 @contextmanager

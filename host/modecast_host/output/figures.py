@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from .errors import MissingExtraError, ModecastError
+from ..errors import MissingExtraError, ModecastError
 from .files import replacing
 
 

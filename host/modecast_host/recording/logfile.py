@@ -15,8 +15,8 @@ from mcap.data_stream import RecordBuilder
 from mcap.records import DataEnd, Footer
 from mcap.writer import MCAP0_MAGIC, Writer
 
-from .csv_text import band_names, bands, number_lines, text_cell
-from .errors import ModecastError
+from ..errors import ModecastError
+from ..output.csv_text import band_names, bands, number_lines, text_cell
 from .log_format import GAP_TOPIC, LOG_MARK, LOG_VERSION, SAMPLE_TOPIC, log_time
 
 Values = Sequence[float] | np.ndarray

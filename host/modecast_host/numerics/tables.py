@@ -1,11 +1,10 @@
-"""Whole recordings as arrays, for the analyses that cannot stream."""
+"""Tables of values with a column for each channel, and runs within them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from .errors import ModecastError
-from .recording import Chunk, Recording
+from ..errors import ModecastError
 
 
 def as_table(
@@ -27,21 +26,6 @@ def as_table(
     return table, names
 
 
-def read_whole(recording: Recording, max_rows: int, stamps: bool = False) -> Chunk:
-    """Stops at the limit, and does not read the rest of a huge file first."""
-    chunks, count = [], 0
-    for chunk in recording.chunks(stamps):
-        chunks.append(chunk)
-        if (count := count + len(chunk)) > max_rows:
-            raise ModecastError(f"{recording.name}: the limit is {max_rows:,} rows; split it")
-    return Chunk.join(chunks)
-
-
 def runs(marked: np.ndarray) -> np.ndarray:
     """The start and stop of each run of True."""
     return np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
-
-
-def fast_rate(rate: float | None) -> float | None:
-    """The rate, if seconds suit it. Days, years and plain counts are told in samples."""
-    return rate if rate and rate > 1 else None

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .figures import new_figure, plain, save_figure
-from .recording import Chunk
-from .simulation import Forecasts
+from ..output.figures import new_figure, plain, save_figure
+from ..recording import Chunk
+from .forecasts import Forecasts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

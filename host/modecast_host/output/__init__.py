@@ -1,0 +1,1 @@
+"""How results leave the program: the console, files, CSV and pictures."""

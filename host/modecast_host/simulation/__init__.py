@@ -1,0 +1,1 @@
+"""Replay recordings through the core, on either runtime."""
