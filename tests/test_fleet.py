@@ -17,7 +17,7 @@ from modecast_host.evaluation.executors import Workers, start_workers
 from modecast_host.evaluation.fleet import assess_files
 from modecast_host.evaluation.series import read_series
 from modecast_host.horizon import Horizon
-from speed_of_checks import loopback_cluster, without_times
+from speed import loopback_cluster, without_times
 from support import assert_refused, exercises, modecast
 
 
