@@ -1,6 +1,7 @@
-"""Imports point one way."""
+"""Imports point one way, and reach nothing that only some systems have."""
 
 import ast
+import re
 from importlib.util import resolve_name
 
 import pytest
@@ -55,3 +56,21 @@ def test_each_part_of_the_host_imports_only_lower_ones():
 )
 def test_what_runs_on_a_board_imports_nothing_above_it(folder, barred):
     assert not [file for file, name in imports_below(folder) if name[0] in barred]
+
+
+def test_only_the_virtual_board_needs_unix():
+    modules = {"fcntl", "grp", "pty", "pwd", "resource", "termios", "tty"}
+    found = [
+        file
+        for file, name in imports_below("host/modecast_host")
+        if name[0] in modules and file[1] != "virtual"
+    ]
+    calls = (
+        r"os\.(fork|kill|setsid|wait|pread|pwrite|getuid|mkfifo|uname)|signal\.SIG(?!INT|TERM|_)"
+    )
+    found += [
+        file
+        for file in (ROOT / "host").rglob("*.py")
+        if "virtual" not in file.parts and re.search(calls, file.read_text(encoding="utf-8"))
+    ]
+    assert not found

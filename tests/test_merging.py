@@ -101,7 +101,7 @@ def test_the_command_merges_and_refuses_what_does_not_fit(tmp_path):
     for index, reason in list(enumerate(models))[2:]:
         assert_refused(modecast("merge", first, tmp_path / str(index), "--out", out), reason)
     for step in (0, 2, -1, "nan"):
-        assert_refused(modecast("merge", first, first, "--out", out, "--step", step), "diverges")
+        assert_refused(modecast("merge", first, first, "--out", out, "--step", step), "--step")
     assert not out.exists()
     plot = tmp_path / "merge.png"
     result = modecast("merge", first, tmp_path / "1", "--out", out, "--plot", plot, "--json")

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modecast_host.errors import ModecastError
-from modecast_host.recording import Recording
+from modecast_host.recording import Limit, Recording
 from support import DATA, needs_data
 
 VALUES = np.random.default_rng(0).normal(0, 3, (60, 3)).round(4)
@@ -264,7 +264,7 @@ def test_every_clock_gives_the_same_times(clock, opened):
 
 
 @pytest.mark.parametrize("step", [20, 20_000, 20_000_000])
-def test_a_time_with_no_unit_is_not_guessed_silently(step, opened):
+def test_a_motion_sensors_time_has_the_only_unit_that_suits_it(step, opened):
     text = timed("time", 1_500_000_000_000 * (step > 10**6) + step * STEPS)
     assert opened(text).rate == 50
     assert "--rate" in opened(text).warnings[0]
@@ -273,12 +273,63 @@ def test_a_time_with_no_unit_is_not_guessed_silently(step, opened):
     assert not settled.warnings
 
 
-def test_dates_that_read_both_ways(opened):
+@pytest.mark.parametrize(
+    ("channel", "start", "step", "words"),
+    [
+        ("ax", 0, 625, "milliseconds (1.6 Hz) or microseconds (1600 Hz)"),
+        ("ax", 0, 1, "seconds (1 Hz) or milliseconds (1000 Hz)"),
+        ("load", 0, 20, "seconds (0.05 Hz) or milliseconds (50 Hz)"),
+        ("load", 45_000, 1 / 24, "days (0.000277778 Hz) or seconds (24 Hz)"),
+    ],
+)
+def test_a_time_that_could_be_in_two_units_gives_no_rate(channel, start, step, words, opened):
+    text = timed("time", start + step * np.delete(STEPS, [99, 100])).replace("ax", channel)
+    recording = opened(text)
+    assert recording.rate is None
+    assert words in recording.warnings[0] and "--rate" in recording.warnings[0]
+    assert np.flatnonzero(recording.read().filled).tolist() == [99, 100]
+    settled = opened(text, rate=50)
+    assert np.ptp(settled.read().t) == pytest.approx(399 / 50)
+    assert not settled.warnings
+
+
+def test_dates_take_the_only_order_that_spaces_them_evenly(opened):
     months = [f"01/{month:02}/{year}" for year in (2020, 2021, 2022) for month in range(1, 13)]
     recording = opened(timed("date", months))
     assert 1 / recording.rate / 86400 == pytest.approx(30.4, abs=0.1)
-    assert "day first" in recording.warnings[0]
+    assert not recording.warnings
     assert recording.read(stamps=True).stamps == months
+
+
+def test_dates_that_read_both_ways_are_refused_until_told(opened):
+    text = timed("date", [f"{day:02}/03/2024" for day in range(1, 13)])
+    with pytest.raises(ModecastError, match=r"line 3: '02/03/2024'.*both ways.*--dates"):
+        opened(text)
+    assert 1 / opened(text, dates="day-first").rate == pytest.approx(86_400, rel=1e-5)
+    assert 1 / opened(text, dates="month-first").rate == pytest.approx(30.4 * 86_400, rel=0.01)
+
+
+def test_a_date_far_down_the_file_settles_the_order(opened):
+    mornings = (datetime(2024, 3, day, 9) for day in (5, 6, 13))
+    moments = [morning + timedelta(seconds=s) for morning in mornings for s in range(7000)]
+    for form in ("%d/%m/%Y %X", "%m/%d/%Y %X"):
+        recording = opened(timed("date", [f"{moment:{form}}" for moment in moments]))
+        assert recording.read().t[-1] == 8 * 86_400 + 6999
+
+
+@pytest.mark.parametrize("rows", [2, 15_000, 30_000, 99_999])
+def test_only_the_first_rows_are_used_on_request(rows, opened):
+    recording = opened(timed("t,label", (f"{row / 50},a" for row in MANY)), rows=rows)
+    read = recording.read()
+    assert read.values[:, 0].tolist() == (MANY[:rows] + 0.5).tolist()
+    assert recording.tally.rows == len(read.labels) == min(rows, 30_000)
+
+
+def test_a_limit_is_shared_by_the_recordings_read_under_it(opened):
+    limit = Limit(400)
+    assert len(opened(PLAIN).read(limit=limit)) == len(opened(PLAIN).read(limit=limit)) == 60
+    with pytest.raises(ModecastError, match="the limit is 400 values"):
+        opened(PLAIN).read(limit=limit)
 
 
 def test_dates_as_eight_digits(opened):

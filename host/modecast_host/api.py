@@ -57,14 +57,18 @@ def read(
     time: str | None = None,
     columns: str | Sequence[str] | None = None,
     labels: str | None = None,
+    dates: str | None = None,
+    rows: int | None = None,
 ) -> Series:
     """A recording's `values`, `t`, `rate`, `channels` and `labels`, read as the commands do."""
-    return read_series(Path(file), rate=rate, time=time, columns=columns, labels=labels)
+    return read_series(
+        Path(file), rows, rate=rate, time=time, columns=columns, labels=labels, dates=dates
+    )
 
 
 def forecast(
     values: ArrayLike | Series,
-    horizon: int | str,
+    horizon: int | str | None = None,
     rate: float | None = None,
     *,
     model: File | None = None,
@@ -75,13 +79,14 @@ def forecast(
 ) -> Result:
     """Replay `values`, a row per sample with NaN for missing, as `modecast simulate` does.
 
-    `horizon` is a number of samples, or a time such as "0.5s", which needs a `rate` in Hz.
+    `horizon` is a number of samples, or a time such as "0.5s", which needs a `rate` in Hz. By
+    default it is the model's own, or "0.5s".
     """
     if runtime not in ("numpy", "micropython"):
         raise ModecastError(f"runtime must be 'numpy' or 'micropython', not {runtime!r}")
     setup = _setup(settings, model, experts, memory)
     series = _series(values, rate, setup)
-    job = setup.settings_for(series.channels, series.rate, _horizon(horizon))
+    job = setup.settings_for(series.channels, series.rate, _optional(horizon))
     said, regimes = replay_whole(series.values, job, runtime)
     scores = score_whole(series.values, said.forecast, said.spread, job["horizon"], series.rate)
     shape = series.values.shape if isinstance(values, Series) else np.shape(values)
@@ -132,7 +137,7 @@ def evaluate(
 
 def tune(
     values: ArrayLike | Series,
-    horizon: int | str,
+    horizon: int | str | None = None,
     rate: float | None = None,
     *,
     memory: int | None = None,
@@ -144,14 +149,18 @@ def tune(
     """The figures of `modecast tune --json`; its "settings" are keywords for `forecast`."""
     series, budget = _series(values, rate, Setup()), Budget(memory, mhz, cpu_share)
     with start_workers(jobs, scheduler) as workers:
-        return tune_series(series, _horizon(horizon), budget, workers)
+        return tune_series(series, _optional(horizon), budget, workers)
 
 
 def _setup(
     settings: File | None, model: File | None, experts: str | None, memory: int | None
 ) -> Setup:
-    files = (None if file is None else Path(file) for file in (settings, model))
+    files = (None if file is None else Path(file) for file in (model, settings))
     return Setup.read(*files, experts=experts, memory=memory)
+
+
+def _optional(horizon: Any) -> Horizon | None:
+    return None if horizon is None else _horizon(horizon)
 
 
 def _horizon(horizon: Any) -> Horizon:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from .errors import ModecastError
 
-_PATTERN = re.compile(r"(?P<samples>\d+)|(?P<time>\d+\.?\d*|\.\d+) ?(?P<unit>s|ms)")
+_SECONDS = {"ms": 0.001, "s": 1, "min": 60, "h": 3600, "d": 86_400}
+_PATTERN = re.compile(rf"(?P<amount>\d{{1,12}}(\.\d*)?|\.\d+) ?(?P<unit>{'|'.join(_SECONDS)})?")
 
 
 @dataclass(frozen=True)
@@ -15,21 +16,40 @@ class Horizon:
 
     @classmethod
     def parse(cls, text: str) -> "Horizon":
-        match = _PATTERN.fullmatch(text.strip().lower())
-        if not match or not float(match["samples"] or match["time"]):
-            raise ValueError(f"{text!r} is neither a number of samples (25) nor a time (0.5s)")
-        if match["samples"]:
-            return cls(int(match["samples"]), False)
-        return cls(float(match["time"]) / (1000 if match["unit"] == "ms" else 1), True)
+        """Above 0. Samples are written whole, as 1.0 could be a sample or a second."""
+        span = cls.parse_any(text)
+        if not span.amount or (not span.is_seconds and "." in text):
+            raise _not_a_span(text)
+        return span
+
+    @classmethod
+    def parse_any(cls, text: str) -> "Horizon":
+        """Also 0, and fractions of a sample."""
+        if not (match := _PATTERN.fullmatch(text.strip().lower())):
+            raise _not_a_span(text)
+        return cls(float(match["amount"]) * _SECONDS.get(match["unit"], 1), bool(match["unit"]))
 
     def samples(self, rate: float | None) -> int:
+        """A whole number, and 0 only for 0."""
+        return max(1, round(self.exact_samples(rate))) if self.amount else 0
+
+    def exact_samples(self, rate: float | None) -> float:
         if not self.is_seconds:
-            return int(self.amount)
+            return self.amount
         if rate is None:
             raise ModecastError(
-                "the recording has no time column: give --rate, or the horizon in samples"
+                f"the recording does not show its rate, so {self} is no number of samples: "
+                "give --rate, or that number"
             )
-        return max(1, round(self.amount * rate))
+        # A measured rate has six digits, so an hourly one would make a day 24.00002 samples.
+        return float(f"{self.amount * rate:.5g}")
+
+    def __str__(self) -> str:
+        return f"{self.amount:.12g}" + "s" * self.is_seconds
+
+
+def _not_a_span(text: str) -> ValueError:
+    return ValueError(f"{text!r} is neither a number of samples (25) nor a time (0.5s)")
 
 
 def fast_rate(rate: float | None) -> float | None:

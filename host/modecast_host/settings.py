@@ -14,9 +14,9 @@ FORMAT_VERSION = 1
 _MAX_BYTES = 1_000_000
 
 
-def forecaster_options(path: Path | None, **overrides: Any) -> dict[str, Any]:
+def forecaster_options(settings: Path | None = None, **overrides: Any) -> dict[str, Any]:
     """Keyword arguments for `Forecaster`: the file's, under the overrides that are not None."""
-    options = _read(path) if path else {}
+    options = _read(settings) if settings else {}
     return options | {name: value for name, value in overrides.items() if value is not None}
 
 
@@ -25,6 +25,10 @@ def checked_plan(settings: dict[str, Any]) -> Plan:
         return Plan(**{key: value for key, value in settings.items() if key != "model"})
     except ValueError as error:
         raise ModecastError(str(error)) from error
+
+
+def as_flags(options: dict[str, Any]) -> str:
+    return " ".join(f"--{name} {value}" for name, value in options.items())
 
 
 def write_settings(path: Path, options: dict[str, Any], tuned_for: dict[str, Any]) -> None:

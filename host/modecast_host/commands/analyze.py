@@ -10,17 +10,13 @@ from .. import options
 @click.argument("file", type=options.RECORDING)
 @options.reading
 @click.option(
-    "--dimension", type=click.IntRange(1, 30), help="The embedding dimension E; else the best."
+    "--dimension",
+    type=click.IntRange(1, 30),
+    metavar="E",
+    help="Of the embedding.  [default: the best]",
 )
-@click.option(
-    "--lag", type=click.IntRange(1, 10**6), metavar="ROWS", help="Between an embedding's values."
-)
-@click.option(
-    "--exclusion",
-    type=click.IntRange(0, 10**6),
-    metavar="ROWS",
-    help="Neighbours must be further away in time than this.",
-)
+@options.span("--lag", "Between an embedding's values.")
+@options.span("--exclusion", "Neighbours must be further apart than this.", options.ANY_SPAN)
 @click.option(
     "--split",
     type=click.IntRange(0),
@@ -29,8 +25,8 @@ from .. import options
     help="A separate segment starts at this row, counted from 0. Repeat it for more.",
 )
 @click.option("--split-at-labels", is_flag=True, help="A segment starts where the label changes.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="For libraries and surrogates.")
-@click.option("--plot", type=options.OUTPUT_FILE, help="Draw the analysis: .png, .svg or .pdf.")
+@options.seed
+@options.plot("the analysis")
 @options.as_json
 def analyze(
     file: Path,
@@ -46,14 +42,15 @@ def analyze(
     from ..dynamics.drawing import save_picture
     from ..dynamics.segments import segment_starts
     from ..dynamics.verdict import show_analysis
-    from ..output.display import print_json, progress
-    from ..output.files import refuse_to_overwrite_input
+    from ..output.display import note_saved, print_json, progress
+    from ..output.files import check_outputs
     from ..recording import Limit, Recording
 
-    if plot:
-        refuse_to_overwrite_input(plot, file)
+    check_outputs([plot], [file])
     recording = Recording(file, **reading)
-    rows = recording.read(limit=Limit(analysis.MAX_ROWS, "rows", "split it"))
+    rows = recording.read(limit=Limit(analysis.MAX_ROWS, "rows"))
+    for name in ("lag", "exclusion"):
+        settings[name] = settings[name] and settings[name].samples(recording.rate)
     settings["splits"] = [*split, *segment_starts(recording, rows, split_at_labels)]
     with progress(recording.name) as advance:
         result = analysis.analyze(
@@ -61,4 +58,5 @@ def analyze(
         )
     if plot:
         save_picture(plot, result)
-    (print_json if as_json else show_analysis)({"file": recording.name, **result.summary()})
+    (print_json if as_json else show_analysis)(result.summary() | recording.facts())
+    note_saved(plot)

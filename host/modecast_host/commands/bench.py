@@ -7,7 +7,7 @@ from ..horizon import Horizon
 @click.command()
 @options.runtime
 @click.option("--port", "-p", metavar="PORT", help="Measure the board on this serial port.")
-@click.option("--channels", type=int, default=6, show_default=True)
+@click.option("--channels", type=click.IntRange(1), default=6, show_default=True)
 @options.rate(50.0)
 @options.horizon("0.5s")
 @click.option(

@@ -13,20 +13,14 @@ def _horizons(text: str) -> list[Horizon]:
 
 
 @click.command()
-@click.argument(
-    "paths",
-    metavar="FILE|DIR...",
-    nargs=-1,
-    required=True,
-    type=click.Path(allow_dash=True, readable=False, path_type=Path),
-)
+@options.recordings
 @click.option(
     "--horizon",
     "horizons",
     type=click.types.FuncParamType(_horizons),
     multiple=True,
-    metavar="H,H,...",
-    help="How far ahead, as times or samples. The default is 0.1s,0.5s,1s, or the model's own.",
+    metavar="TIME|SAMPLES,...",
+    help="How far ahead to forecast.  [default: a model's own, or 0.1s,0.5s,1s]",
 )
 @click.option(
     "--baseline",
@@ -38,17 +32,14 @@ def _horizons(text: str) -> list[Horizon]:
 @click.option("--quick", is_flag=True, help="Leave out RLS and textbook DMD.")
 @click.option(
     "--max-score",
-    type=click.FloatRange(0),
+    type=options.Number(0),
     metavar="SCORE",
     help="Exit with status 1 if any file's score is above this at any horizon.",
 )
-@options.labels
-@options.rows
+@options.labels("to compare the regimes with")
 @options.reading
 @options.model
-@options.settings
-@options.experts
-@options.memory
+@options.forecaster
 @options.workers
 @options.as_json
 def evaluate(
@@ -58,14 +49,10 @@ def evaluate(
     quick: bool,
     max_score: float | None,
     labels: str | None,
-    rows: int | None,
     reading: dict[str, Any],
     model: Path | None,
-    settings: Path | None,
-    experts: str | None,
-    memory: int | None,
-    jobs: int | None,
-    scheduler: str | None,
+    forecaster: dict[str, Any],
+    workers: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Score the forecasts of recordings, beside simpler methods."""
@@ -84,11 +71,11 @@ def evaluate(
     request = Request(
         [horizon for group in horizons for horizon in group],
         baselines if quick else DEFAULT_BASELINES + baselines,
-        Setup.read(settings, model, experts=experts, memory=memory),
+        Setup.read(model, **forecaster),
     )
-    read = partial(read_series, rows=rows, labels=labels, **reading)
-    with start_workers(jobs, scheduler) as workers, progress("evaluating") as advance:
-        evaluation = assess_files(files, read, request, workers, advance)
+    read = partial(read_series, labels=labels, **reading)
+    with start_workers(**workers) as started, progress("evaluating") as advance:
+        evaluation = assess_files(files, read, request, started, advance)
     problems = [failure["error"] for failure in evaluation["failures"]]
     if problems and len(files) == 1:
         raise ModecastError(problems[0])

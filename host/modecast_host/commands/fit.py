@@ -8,24 +8,24 @@ from ..horizon import Horizon
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, type=options.RECORDING)
+@options.recordings
 @options.horizon()
-@click.option("--out", type=options.OUTPUT_FILE, required=True, help="The model file to write.")
-@click.option("--labels", metavar="COLUMN", help="Name the regimes after this column.")
-@click.option("--resample", type=options.hertz, metavar="HZ", help="Fit for a board at this rate.")
+@options.model_out
+@options.labels("to name the regimes after")
+@click.option("--resample", type=options.HERTZ, metavar="HZ", help="Fit for a board at this rate.")
 @click.option("--rename", metavar="A,B,...", help="The board's names for the channels, in order.")
 @options.reading
-@options.settings
+@options.forecaster
 @options.as_json
 def fit(
-    files: tuple[Path, ...],
+    paths: tuple[Path, ...],
     horizon: Horizon,
     out: Path,
     labels: str | None,
     resample: float | None,
     rename: str | None,
     reading: dict[str, Any],
-    settings: Path | None,
+    forecaster: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Make a model from recordings, to start a board or a simulation from."""
@@ -33,12 +33,13 @@ def fit(
     from ..models.fitting import fit_model
     from ..models.tables import show_model
     from ..models.takes import read_takes
-    from ..output.display import note, progress
-    from ..output.files import refuse_to_overwrite_input
-    from ..recording import Recording
+    from ..output.display import note, note_saved, progress
+    from ..output.files import check_outputs
+    from ..recording import Recording, find_recordings
     from ..settings import checked_plan, forecaster_options
 
-    refuse_to_overwrite_input(out, *files)
+    files = find_recordings(paths)
+    check_outputs([out], [*files, forecaster["settings"]])
     recordings = [Recording(file, **reading, labels=labels) for file in files]
     channels, model_rate = recordings[0].channels, resample or recordings[0].rate
     if rename:
@@ -47,7 +48,7 @@ def fit(
             raise ModecastError(f"--rename needs a name for each of {', '.join(channels)}")
         channels = names
     shape = {"channels": len(channels), "horizon": horizon.samples(model_rate)}
-    plan = checked_plan(shape | {"rate": model_rate or 1} | forecaster_options(settings))
+    plan = checked_plan(shape | {"rate": model_rate or 1} | forecaster_options(**forecaster))
     takes = read_takes(recordings, resample, named=bool(labels))
     with progress("fitting") as advance:
         model, brief = fit_model(takes, channels, plan, advance)
@@ -59,4 +60,4 @@ def fit(
         note(
             f"Its names need more memory than these settings give: their bank holds {plan.regimes}"
         )
-    note(f"Saved {out}")
+    note_saved(out)

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,7 +12,7 @@ def _pin(text: str) -> int | str:
 
 @click.command()
 @options.port
-@click.option("--rate", type=options.hertz, metavar="HZ", help="Samples per second.  [first: 50]")
+@click.option("--rate", type=options.HERTZ, metavar="HZ", help="Samples per second.  [first: 50]")
 @click.option(
     "--horizon",
     type=options.HORIZON,
@@ -31,7 +30,7 @@ def _pin(text: str) -> int | str:
 )
 @click.option("--autosave", type=float, metavar="SECONDS", help="Save this often; 0 is never.")
 @click.option("--watchdog/--no-watchdog", default=None, help="Reset a board that hangs for 8 s.")
-@options.settings
+@options.forecaster
 @click.option("--replace-main", is_flag=True, help="Set your own main.py aside as main.py.N.bak.")
 @click.option("--source", is_flag=True, help="Copy source files, even if bytecode would fit.")
 @options.as_json
@@ -39,7 +38,7 @@ def flash(
     port: str | None,
     horizon: Horizon | None,
     sensor: str | None,
-    settings: Path | None,
+    forecaster: dict[str, Any],
     replace_main: bool,
     source: bool,
     as_json: bool,
@@ -54,8 +53,8 @@ def flash(
     changes = {name: value for name, value in given.items() if value is not None}
     if sensor:
         changes["replay"] = None if sensor == "auto" else sensor
-    if settings:
-        changes["forecaster"] = forecaster_options(settings)
+    if any(forecaster.values()):
+        changes["forecaster"] = forecaster_options(**forecaster)
     with display.progress("copying") as progress:
         figures = install.flash(Port(port), changes, horizon, replace_main, not source, progress)
     if as_json:

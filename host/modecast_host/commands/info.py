@@ -9,7 +9,7 @@ from .. import options
 @click.command()
 @click.argument("file", type=options.RECORDING)
 @options.reading
-@click.option("--labels", metavar="COLUMN", help="The label column, if it is not called label.")
+@options.labels("to count, if it is not called label")
 @options.as_json
 def info(file: Path, reading: dict[str, Any], labels: str | None, as_json: bool) -> None:
     """Show how a recording is read: its rate, channels, gaps and labels."""

@@ -10,21 +10,12 @@ from ..horizon import Horizon
 @click.command()
 @click.argument("file", type=options.RECORDING)
 @options.optional_horizon
-@click.option(
-    "--out",
-    type=options.OUTPUT_FILE,
-    default="modecast-report.html",
-    show_default=True,
-    help="Where to save the page.",
-)
+@options.out("The page to write.", default="modecast-report.html")
 @click.option("--quick", is_flag=True, help="Leave out the empirical-dynamics analysis.")
-@options.labels
-@options.rows
+@options.labels("to compare the regimes with")
 @options.reading
 @options.model
-@options.settings
-@options.experts
-@options.memory
+@options.forecaster
 @options.workers
 @options.as_json
 def report(
@@ -33,34 +24,30 @@ def report(
     out: Path,
     quick: bool,
     labels: str | None,
-    rows: int | None,
     reading: dict[str, Any],
     model: Path | None,
-    settings: Path | None,
-    experts: str | None,
-    memory: int | None,
-    jobs: int | None,
-    scheduler: str | None,
+    forecaster: dict[str, Any],
+    workers: dict[str, Any],
     as_json: bool,
 ) -> None:
     """Write one self-contained HTML page on how a recording is forecast."""
     from ..evaluation.executors import start_workers
     from ..evaluation.series import read_series
-    from ..output.display import note, print_json, progress
-    from ..output.files import refuse_to_overwrite_input, replacing
+    from ..output.display import note_saved, print_json, progress
+    from ..output.files import check_outputs, replacing
     from ..reporting.page import check_libraries, render
     from ..reporting.study import study_series
     from ..simulation.setup import Setup
 
     check_libraries()
-    refuse_to_overwrite_input(out, *filter(None, (file, model, settings)))
-    setup = Setup.read(settings, model, experts=experts, memory=memory)
+    check_outputs([out], [file, model, forecaster["settings"]])
+    setup = Setup.read(model, **forecaster)
     with replacing(out) as draft, progress("reporting") as advance:
-        series = read_series(file, rows, labels=labels, **reading)
-        with start_workers(jobs, scheduler) as workers:
-            study = study_series(series, horizon, setup, workers, advance)
+        series = read_series(file, labels=labels, **reading)
+        with start_workers(**workers) as started:
+            study = study_series(series, horizon, setup, started, advance)
         page = render(study, with_dynamics=not quick)
         draft.write_text(page, encoding="utf-8", errors="replace")
     if as_json:
         print_json(study.figures)
-    note(f"Saved {out}")
+    note_saved(out)

@@ -6,33 +6,30 @@ import click
 from .. import options
 from ..horizon import Horizon
 
-_SPAN: dict[str, Any] = {
-    "type": options.HORIZON,
-    "metavar": "TIME|SAMPLES",
-}
-
 
 @click.command()
 @click.argument("file", type=options.RECORDING)
-@click.option("--out", type=options.OUTPUT_FILE, help="Write the repaired recording and its parts.")
+@options.out("Write the repaired recording and its parts to this CSV file.")
 @options.reading
 @click.option(
     "--denoise", is_flag=True, help="Replace observed values by the signal without noise."
 )
-@click.option("--forecast", **_SPAN, help="Forecast this far past the end.")
-@click.option("--holdout", **_SPAN, help="Fit without this much of the end, and score on it.")
+@options.span("--forecast", "Forecast this far past the end.")
+@options.span("--holdout", "Fit without this much of the end, and score on it.")
 @click.option("--trend", type=click.IntRange(1, 2), help="1: a wandering level; 2: with a slope.")
-@click.option("--period", type=float, metavar="SAMPLES", help="The season's length; 0 for none.")
-@click.option("--ar", type=int, metavar="ORDER", help="The autoregression's order; 0 for none.")
+@options.span("--period", "The season's length; 0 for none.", options.ANY_SPAN)
+@click.option(
+    "--ar", type=click.IntRange(0), metavar="ORDER", help="The autoregression's order; 0 for none."
+)
 @click.option("--log/--no-log", default=None, help="Model the logarithm of the values.")
 @click.option(
     "--variances",
-    type=(float, float),
+    type=(options.Number(0), options.Number(0)),
     metavar="TREND NOISE",
     help="Use a trend and noise alone, with these variances.",
 )
 @click.option("--separate", is_flag=True, help="Fill each channel from its own model only.")
-@click.option("--plot", type=options.OUTPUT_FILE, help="Draw the result: .png, .svg or .pdf.")
+@options.plot("the result")
 @options.as_json
 def smooth(
     file: Path,
@@ -41,6 +38,7 @@ def smooth(
     denoise: bool,
     forecast: Horizon | None,
     holdout: Horizon | None,
+    period: Horizon | None,
     separate: bool,
     plot: Path | None,
     as_json: bool,
@@ -50,25 +48,24 @@ def smooth(
 
     What is not set of --trend, --period, --ar and --log is chosen from the data.
     """
-    from ..output.display import note, print_json, progress
-    from ..output.files import refuse_to_overwrite_input
+    from ..output.display import note, note_saved, print_json, progress
+    from ..output.files import check_outputs
     from ..recording import Limit, Recording
     from ..smoothing import Choices, repair
     from ..smoothing.drawing import save_picture
     from ..smoothing.repaired_file import write_repaired
     from ..smoothing.verdict import show_repair
 
-    for path in filter(None, (out, plot)):
-        refuse_to_overwrite_input(path, file)
+    check_outputs([out, plot], [file])
     recording = Recording(file, **reading)
-    rows = recording.read(limit=Limit(repair.MAX_ROWS, "rows", "split it"), stamps=bool(out))
+    rows = recording.read(limit=Limit(repair.MAX_ROWS, "rows"), stamps=bool(out))
     if unfilled := recording.tally.lost - int(rows.filled.sum()):
         note(f"Warning: the longest gaps in time are cut short, by {unfilled:,} rows in all")
     with progress(recording.name) as advance:
         result = repair.smooth(
             rows.values,
             recording.channels,
-            Choices(**choices),
+            Choices(period=period.exact_samples(recording.rate) if period else None, **choices),
             denoise=denoise,
             joint=not separate,
             forecast=forecast.samples(recording.rate) if forecast else 0,
@@ -79,4 +76,5 @@ def smooth(
         save_picture(plot, result, recording.rate)
     if out:
         write_repaired(out, recording, rows, result)
-    (print_json if as_json else show_repair)({"file": recording.name, **result.summary()})
+    (print_json if as_json else show_repair)(result.summary() | recording.facts())
+    note_saved(out, plot)

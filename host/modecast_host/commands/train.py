@@ -8,21 +8,15 @@ from ..horizon import Horizon
 
 
 @click.command()
-@click.argument(
-    "paths",
-    nargs=-1,
-    required=True,
-    metavar="FILE|DIR...",
-    type=click.Path(exists=True, path_type=Path),
-)
+@options.recordings
 @options.horizon()
-@click.option("--out", type=options.OUTPUT_FILE, required=True, help="The model file to write.")
+@options.model_out
 @click.option(
     "--steps",
     type=click.IntRange(1, 1_000_000),
     help="The most gradient steps.  [default: 1000, or 200 for series with seasons]",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+@options.seed
 @options.reading
 @options.as_json
 def train(
@@ -38,19 +32,15 @@ def train(
 
     If it is interrupted, run the same command again: it carries on from OUT.checkpoint.
     """
-    from ..errors import ModecastError
-    from ..output.display import note, progress
-    from ..output.files import refuse_to_overwrite_input
+    from ..output.display import note, note_saved, progress
+    from ..output.files import check_outputs
     from ..recording import find_recordings
     from ..training import corpus, outcome, trainer
 
     trainer.require_extra()
     files = find_recordings(paths)
     checkpoint = out.with_name(out.name + ".checkpoint")
-    for path in (out, checkpoint):
-        refuse_to_overwrite_input(path, *files)
-    if not out.resolve().parent.is_dir():
-        raise ModecastError(f"cannot write {out}: there is no folder {out.parent}")
+    check_outputs([out, checkpoint], files)
     training, held_out = corpus.hold_out(corpus.read_series(files, horizon, reading), seed)
     try:
         trained = trainer.train_model(training, held_out, steps, seed, checkpoint, progress)
@@ -63,4 +53,4 @@ def train(
     trained.model.write(out)
     checkpoint.unlink(missing_ok=True)
     outcome.show(figures, as_json)
-    note(f"Saved {out}")
+    note_saved(out)

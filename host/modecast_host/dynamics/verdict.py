@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..horizon import duration, fast_rate
-from ..output.display import console, table
+from ..output.display import console, describe_rows, table
 from .predictability import USEFUL_SKILL
 
 _MAX_LINKS = 15
@@ -73,7 +73,7 @@ def _span(samples: int, summary: dict[str, Any]) -> str:
 
 def show_analysis(summary: dict[str, Any]) -> None:
     out = console()
-    out.print(f"{summary['file']}: {summary['rows']:,} rows")
+    out.print(describe_rows(summary))
     alone = table("channel", "E", "lag", "skill", "useful horizon", "best θ", "gain over linear")
     together = table("skill, by embedding", "univariate", "multivariate", "multiview")
     for name, channel in summary["channels"].items():

@@ -29,12 +29,7 @@ class Assessment:
 
     def __init__(self, series: Series, request: Request, workers: Workers) -> None:
         rows, self._rate = len(series.values), series.rate
-        self._facts = {
-            "file": series.name,
-            "rows": series.input_rows,
-            "rate": series.rate,
-            "channels": series.channels,
-        }
+        self._facts = series.facts()
         self._weights = series.weights()
         try:
             self._horizons = {
@@ -63,7 +58,7 @@ class Assessment:
     def figures(self) -> dict[str, Any]:
         """Waits for the runs. The result is one entry of `files` in `evaluate --json`."""
         horizons = [
-            {"asked": _as_written(asked), **self._figures_at(settings["horizon"])}
+            {"asked": str(asked), **self._figures_at(settings["horizon"])}
             for asked, settings in self._horizons.items()
             if settings["horizon"] in self._runs
         ]
@@ -95,7 +90,3 @@ class Assessment:
             "labels": ours.labels,
             "baselines": methods,
         }
-
-
-def _as_written(horizon: Horizon) -> str:
-    return f"{horizon.amount:g}s" if horizon.is_seconds else str(int(horizon.amount))

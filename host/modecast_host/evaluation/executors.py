@@ -80,7 +80,7 @@ THIS_PROCESS = Workers(_InThisProcess(), 1)
 @contextmanager
 def start_workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     """`jobs` processes, by default one per core; or the workers of a Dask scheduler."""
-    jobs = jobs or min(_usable_cores(), _MAX_PROCESSES)
+    jobs = min(jobs or _usable_cores(), _MAX_PROCESSES)
     try:
         if scheduler is not None:
             with _cluster(scheduler) as workers:

@@ -53,6 +53,7 @@ def assess_files(
 
     files = [figures[path] for path in paths if path in figures]
     return {
+        **request.setup.summary(),
         "files": files,
         "summary": _summary(files),
         "failures": [{"file": str(p), "error": failures[p]} for p in paths if p in failures],

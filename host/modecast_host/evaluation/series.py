@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
-from ..recording import Limit, Recording
+from ..recording import Recording
 from ..scoring import channel_weights
 
 
@@ -26,9 +26,10 @@ class Series:
     labels: np.ndarray | None = None
     filled: np.ndarray | None = None
 
-    @property
-    def input_rows(self) -> int:
-        return len(self.t) - (0 if self.filled is None else int(self.filled.sum()))
+    def facts(self) -> dict[str, Any]:
+        """What every command's figures begin with. `rows` are those of the file."""
+        rows = len(self.t) - (0 if self.filled is None else int(self.filled.sum()))
+        return {"file": self.name, "rows": rows, "rate": self.rate, "channels": self.channels}
 
     def __getitem__(self, rows: slice) -> "Series":
         labels, filled = (
@@ -53,10 +54,15 @@ class Series:
 
 def read_series(path: Path, rows: int | None = None, **reading: Any) -> Series:
     """The first `rows` rows, or all. `reading` is for `Recording`."""
-    recording = Recording(path, **reading)
-    name = recording.name if str(path) == "-" else str(path)
-    whole = recording.read(rows=rows, limit=Limit(advice="give --rows"))
+    recording = Recording(path, rows=rows, **reading)
+    whole = recording.read()
     labels = np.array(whole.labels, dtype=object) if whole.labels else None
     return Series(
-        name, recording.channels, recording.rate, whole.t, whole.values, labels, whole.filled
+        recording.name,
+        recording.channels,
+        recording.rate,
+        whole.t,
+        whole.values,
+        labels,
+        whole.filled,
     )

@@ -5,6 +5,7 @@ from typing import Any
 from rich.console import Console
 
 from ..horizon import duration
+from ..models.tables import describe_start
 from ..output.display import console, describe_rows, table
 from .bootstrap import Difference
 
@@ -45,6 +46,8 @@ def describe_agreement(labels: dict[str, Any]) -> str:
 
 def show_evaluation(evaluation: dict[str, Any]) -> None:
     out = console()
+    for line in describe_start(evaluation):
+        out.print(line)
     for file in evaluation["files"]:
         _show_file(out, file)
     if len(evaluation["files"]) > 1:

@@ -68,6 +68,14 @@ class ModelFile:
         self.load_into(forecaster, header["channels"])
         return forecaster
 
+    def outline(self) -> dict[str, Any]:
+        return {
+            "file": self.name,
+            "regimes": len(self.header["regimes"]),
+            "names": self.header["names"],
+            "network": "network" in self.header,
+        }
+
     def summary(self) -> dict[str, Any]:
         forecaster, header = self.forecaster(), self.header
         plan = forecaster.plan

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..horizon import duration
 from ..output.display import console, print_json, table
+from ..settings import as_flags
 
 _MAIN_MODES = 3
 # Of the strongest mode's amplitude.
@@ -47,3 +48,16 @@ def main_frequencies(modes: list[dict[str, float]], per: float = 1) -> str:
     waves = modes[:_MAIN_MODES]
     main = [mode for mode in waves if mode["amplitude"] >= _MAIN_SHARE * waves[0]["amplitude"]]
     return ", ".join(f"{mode['frequency'] / per:.3g}" for mode in main) or "none"
+
+
+def describe_start(figures: dict[str, Any]) -> list[str]:
+    """A line for the model that a run started from, and one for its settings, if it had them."""
+    lines = []
+    if model := figures["model"]:
+        holds = ["a trained network"] if model["network"] else []
+        if count := model["regimes"]:
+            holds.append(f"{count} {'named ' * bool(model['names'])}regime{'s' * (count > 1)}")
+        lines.append(f"Started from {model['file']}, with {' and '.join(holds) or 'no regimes'}")
+    if figures["settings"]:
+        lines.append(f"Run with {as_flags(figures['settings'])}")
+    return lines

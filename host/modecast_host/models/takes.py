@@ -46,7 +46,7 @@ def _check_alike(recording: Recording, first: Recording, new_rate: float | None)
             f"but {first.path} has {', '.join(first.channels)}"
         )
     if new_rate and not recording.rate:
-        raise ModecastError(f"{recording.path} has no time column: give --rate to resample it")
+        raise ModecastError(f"{recording.path} does not show its rate: give --rate to resample it")
     rate, first_rate = recording.rate or 1, first.rate or 1
     if not new_rate and abs(rate / first_rate - 1) > RATE_TOLERANCE:
         raise ModecastError(

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -20,6 +21,11 @@ def console(stderr: bool = False) -> Console:
 
 def note(text: str) -> None:
     console(stderr=True).print(text)
+
+
+def note_saved(*paths: Path | None) -> None:
+    for path in filter(None, paths):
+        note(f"Saved {path}")
 
 
 def print_json(figures: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ..errors import MissingExtraError, ModecastError
+from ..errors import MissingExtraError
 from .files import replacing
 
 
@@ -22,8 +22,5 @@ def new_figure(width: float, height: float) -> Any:
 
 
 def save_figure(figure: Any, path: Path) -> None:
-    kind = path.suffix[1:].lower()
-    if kind not in figure.canvas.get_supported_filetypes():
-        raise ModecastError(f"{path}: name the picture .png, .svg or .pdf")
     with replacing(path) as draft:
-        figure.savefig(draft, dpi=100, format=kind)
+        figure.savefig(draft, dpi=100, format=path.suffix[1:].lower())

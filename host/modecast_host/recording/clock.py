@@ -15,16 +15,22 @@ _UNITS = {1.0: "seconds", 1e-3: "milliseconds", 1e-6: "microseconds", 1e-9: "nan
 _UNIX_SECONDS = (1e9, 4e9)
 # A spreadsheet's day numbers from 1982 to 2050.
 _SPREADSHEET_DAYS = (30_000, 55_000)
+# No motion sensor is read slower or faster.
+_MOTION_HZ = (1, 8000)
+# Days: under two seconds, and in seconds far too fast for any sensor.
+_SPREADSHEET_MOTION_STEP = 2e-5
 _CALENDAR_MINUTES = (1, 5, 10, 15, 30, 60, 1440, 7 * 1440)
 
 
 class Clock:
     """Reads one column from its start, in the column's own unit; for dates that is seconds."""
 
-    def __init__(self, source: Source, column: Column, place: str, is_counter: bool) -> None:
+    def __init__(
+        self, source: Source, column: Column, place: str, is_counter: bool, calendar: dates.Dates
+    ) -> None:
         self._source, self._column, self._place = source, column, place
         self._is_counter = is_counter
-        self._dates = dates.Dates(source.warn)
+        self._dates = calendar
         self._last = math.nan
         self._offset = 0.0
 
@@ -33,7 +39,10 @@ class Clock:
             return self._dates.seconds(cells)
         except CellError as error:
             cell = f"{cells[error.row][:40]!r} in column {self._column.name[:40]!r}"
-            raise self._source.error(f"line {lines[error.row]}: {cell} is not a date") from None
+            problem = "is not a date"
+            if isinstance(error, dates.OrderError):
+                problem = "reads both ways; give --dates day-first or --dates month-first"
+            raise self._source.error(f"line {lines[error.row]}: {cell} {problem}") from None
 
     def forward(self, raw: np.ndarray, lines: Sequence[int]) -> np.ndarray:
         """Undoes wrapping. A row with no time takes that of the row before."""
@@ -77,8 +86,11 @@ class Clock:
 
 def seconds_per_unit(
     source: Source, column: Column, start: float, step: float, rate: float | None, is_motion: bool
-) -> float:
-    """`step` is in the column's unit, and `rate` is what the user or the file says."""
+) -> float | None:
+    """None if the file does not show it.
+
+    `step` is in the column's unit, and `rate` is what the user or the file says.
+    """
     if column.kind == "date":
         return 1.0
     if unit := names.seconds_per_unit(column.name, column.unit):
@@ -93,23 +105,40 @@ def seconds_per_unit(
         if _UNIX_SECONDS[0] <= start * unit < _UNIX_SECONDS[1] and is_likely:
             return 1e-9 if unit == 1 and step > 1e5 and is_motion else unit
     if _is_spreadsheet_date(start, step, is_motion) and column.name != "t":
-        source.warn(f"{column.name!r} is read as a spreadsheet's days; --rate settles it")
-        return dates.DAY
-    if step < 0.95 or (step < 1.05 and not is_motion):
+        if step < _SPREADSHEET_MOTION_STEP or "date" in column.name.lower():
+            return dates.DAY
+        possible = {dates.DAY: "a spreadsheet's days", 1.0: "seconds"}
+    elif step < 0.95 or (step < 1.05 and not is_motion):
         return 1.0
+    else:
+        possible = _likely_units(step, is_motion)
     if rate:
         return 1 / (step * rate)
-    # Of units a thousand apart, only one puts the rate between 1 Hz and 1 kHz.
-    unit = next((unit for unit in _UNITS if step * unit <= 1.0001), 1e-9)
-    source.warn(
-        f"{column.name!r} names no unit, and is read as {_UNITS[unit]}, "
-        f"which gives {1 / (step * unit):.6g} Hz; --rate settles it"
+    readings = " or ".join(
+        f"{word} ({1 / (step * unit):.6g} Hz)" for unit, word in possible.items()
     )
-    return unit
+    if len(possible) == 1:
+        source.warn(
+            f"{column.name!r} names no unit, and only {readings} suit a motion sensor; "
+            "--rate overrides that"
+        )
+        return next(iter(possible))
+    source.warn(
+        f"{column.name!r} names no unit, and could be {readings}, "
+        "so time is counted in samples; --rate settles it"
+    )
+    return None
+
+
+def _likely_units(step: float, is_motion: bool) -> dict[float, str]:
+    slowest, fastest = _MOTION_HZ
+    units = {unit: word for unit, word in _UNITS.items() if step * unit * fastest >= 1}
+    suitable = {unit: word for unit, word in units.items() if step * unit * slowest <= 1.05}
+    return suitable if is_motion and suitable else dict([*_UNITS.items()][: max(2, len(units))])
 
 
 def _is_spreadsheet_date(start: float, step: float, is_motion: bool) -> bool:
     minutes = step * 1440
     is_calendar = any(abs(minutes / usual - 1) < 0.01 for usual in _CALENDAR_MINUTES)
     in_range = _SPREADSHEET_DAYS[0] <= start < _SPREADSHEET_DAYS[1]
-    return in_range and (step < 2e-5 or (is_calendar and not is_motion))
+    return in_range and (step < _SPREADSHEET_MOTION_STEP or (is_calendar and not is_motion))

@@ -1,7 +1,7 @@
 """Dates and times of day, as seconds since a column's first."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
@@ -27,6 +27,8 @@ _STAMP = re.compile(
 )
 _PLAIN_ISO = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?)?)?")
 _EPOCH = datetime(1970, 1, 1)
+# The longest step of an even column, in usual steps: room for a weekend and a holiday.
+_EVEN_STEPS = 5
 
 
 def is_date(cell: str) -> bool:
@@ -40,12 +42,23 @@ def parts(cell: str) -> tuple[bool, bool]:
     return (bool(match["date"]), bool(match["first"])) if match else (False, False)
 
 
-class Dates:
-    """Reads one column from its start. 01/02 is kept open both ways until the rows settle it."""
+class OrderError(CellError):
+    """The date in row `row` can be read day first or month first, and it matters which."""
 
-    def __init__(self, warn: Callable[[str], None]) -> None:
-        self._warn = warn
-        self._day_first = [True, False]
+
+class Dates:
+    """Reads one column from its start. 01/02 is kept open both ways until the rows settle it.
+
+    `whole_column` gives all of its cells, in blocks, for when only later rows can do that.
+    """
+
+    def __init__(
+        self,
+        day_first: bool | None = None,
+        whole_column: Callable[[], Iterable[Sequence[str]]] = tuple,
+    ) -> None:
+        self._day_first = [True, False] if day_first is None else [day_first]
+        self._whole_column = whole_column
         self._origins: dict[bool, int] = {}
 
     def seconds(self, cells: Sequence[str]) -> np.ndarray:
@@ -56,7 +69,7 @@ class Dates:
             try:
                 result[present] = self._seconds([cells[row].strip() for row in present])
             except CellError as error:
-                raise CellError(present[error.row]) from None
+                raise type(error)(present[error.row]) from None
         return result
 
     def _seconds(self, cells: list[str]) -> np.ndarray:
@@ -67,16 +80,22 @@ class Dates:
         if not readings:
             raise CellError(max(failures))
         if len(readings) == 2 and not np.array_equal(*readings.values()):
-            day_first = min(readings, key=lambda order: _unevenness(readings[order]))
-            if np.diff(readings[not day_first], prepend=0).min() >= 0:
-                order = "day" if day_first else "month"
-                self._warn(
-                    f"dates such as {cells[-1]!r} are read {order} first, which spaces them "
-                    "more evenly; --time none with --rate leaves them out"
-                )
+            day_first = self._settle(readings)
             readings = {day_first: readings[day_first]}
         self._day_first = list(readings)
         return next(iter(readings.values()))
+
+    def _settle(self, readings: dict[bool, np.ndarray]) -> bool:
+        """The only order that fits every date, or else runs forward, or else is evenly spaced."""
+        for cells in self._whole_column():
+            written = {match["date"] for cell in cells if (match := _STAMP.fullmatch(cell.strip()))}
+            fitting = [o for o in readings if all(_day(date, o) is not None for date in written)]
+            if len(fitting) == 1:
+                return fitting[0]
+        for is_plain in (_runs_forward, _is_even):
+            if len(fitting := [order for order in readings if is_plain(readings[order])]) == 1:
+                return fitting[0]
+        raise OrderError(int(np.argmax(readings[True] != readings[False])))
 
     def _readings(self, cells: list[str], failures: list[int]) -> list[tuple[bool, np.ndarray]]:
         if all(map(_PLAIN_ISO.fullmatch, cells)):
@@ -100,10 +119,21 @@ class Dates:
         return readings
 
 
-def _unevenness(seconds: np.ndarray) -> tuple[bool, float]:
-    steps = np.diff(seconds, prepend=0)
-    moves = steps[steps > 0]
-    return bool(steps.min() < 0), moves.max() / np.median(moves) if len(moves) else 0.0
+def roughly(cells: Sequence[str]) -> np.ndarray:
+    """The seconds in whichever order fits, which is enough to judge a column by."""
+    try:
+        return Dates().seconds(cells)
+    except OrderError:
+        return Dates(day_first=True).seconds(cells)
+
+
+def _runs_forward(seconds: np.ndarray) -> bool:
+    return bool((np.diff(seconds) >= 0).all())
+
+
+def _is_even(seconds: np.ndarray) -> bool:
+    moves = np.diff(np.unique(seconds))
+    return len(moves) > 1 and bool(moves.max() < _EVEN_STEPS * np.median(moves))
 
 
 def _clock_micros(date: str | None, *fields: str | None) -> int:

@@ -39,16 +39,14 @@ def describe(recording: Recording, advance: Callable[[float], None]) -> dict[str
         known = [None if np.isnan(figure) else figure.item() for figure in figures]
         columns[index].update(zip(("min", "max", "empty"), known, strict=True))
     return {
-        "file": recording.name,
+        **recording.facts(),
         "format": recording.table.facts.format,
         **recording.table.facts.details,
-        "rows": recording.tally.rows,
-        "rate": recording.rate,
         "rate_source": recording.rate_source,
         "seconds": round(float(end - start), 6) if recording.rate else None,
         "channels": recording.channels,
         "time": recording.time_name,
-        "time_unit": recording.time_unit,
+        "time_unit": recording.time_unit if recording.rate else None,
         "gaps": recording.tally.gaps,
         "missing_samples": recording.tally.lost,
         "label": recording.label_name,
@@ -71,7 +69,7 @@ def show_description(figures: dict[str, Any]) -> None:
         pace = f"at {rate:g} Hz" if rate >= 1 else f"every {_span(step)}"
         timing = f"{pace} ({figures['rate_source']}), over {_span(figures['seconds'])}"
     else:
-        timing = "counted in samples: the file has no time and no rate, so give --rate for seconds"
+        timing = "counted in samples: the file does not show its rate, so give --rate for seconds"
     out.print(f"{figures['rows']:,} rows, {timing}")
     if figures["gaps"]:
         out.print(f"Gaps: {figures['gaps']:,}, with {figures['missing_samples']:,} samples missing")

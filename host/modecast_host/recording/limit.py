@@ -13,10 +13,11 @@ MAX_VALUES = 200_000_000
 class Limit:
     most: int = MAX_VALUES
     unit: Literal["values", "rows"] = "values"
-    advice: str = "use less data"
     _spent: float = field(default=0, init=False)
 
     def spend(self, name: str, rows: float, channels: int) -> None:
         self._spent += rows * channels if self.unit == "values" else rows
         if self._spent > self.most:
-            raise ModecastError(f"{name}: the limit is {self.most:,} {self.unit}; {self.advice}")
+            raise ModecastError(
+                f"{name}: the limit is {self.most:,} {self.unit}; use fewer, as with --rows"
+            )

@@ -17,6 +17,7 @@ from mcap.writer import MCAP0_MAGIC, Writer
 
 from ..errors import ModecastError
 from ..output.csv_text import band_names, bands, number_lines, text_cell
+from ..output.files import check_outputs
 from .log_format import GAP_TOPIC, LOG_MARK, LOG_VERSION, SAMPLE_TOPIC, log_time
 
 Values = Sequence[float] | np.ndarray
@@ -225,8 +226,7 @@ def check_log_path(path: Path) -> None:
         raise ModecastError(f"{path}: a log's name must end in .csv or .mcap")
     if os.path.lexists(path):
         raise ModecastError(f"{path} exists, and a log never overwrites; choose another name")
-    if not path.parent.is_dir():
-        raise ModecastError(f"cannot write {path}: there is no folder {path.parent}")
+    check_outputs([path])
 
 
 @contextmanager

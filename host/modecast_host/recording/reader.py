@@ -6,17 +6,20 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from ..errors import ModecastError
 from . import names
 from .chunk import Chunk, with_gaps
 from .clock import Clock, seconds_per_unit
+from .dates import Dates
 from .limit import Limit
 from .pace import Pace, find_pace, rounded_pace
 from .roles import Roles
 from .source import Source
-from .table import HEAD_ROWS, Table
+from .table import HEAD_ROWS, Table, first_rows
 from .text_table import TextTable
 
 _MCAP_MAGIC = b"\x89MCAP"
@@ -24,6 +27,7 @@ _MCAP_MAGIC = b"\x89MCAP"
 _FILL_SECONDS = 10
 _FILL_ROWS = (250, 10_000)
 _RATE_TOLERANCE = 0.05
+_DAY_FIRST = {None: None, "day-first": True, "month-first": False}
 
 
 @dataclass
@@ -38,6 +42,7 @@ class Tally:
 class Recording:
     """`path` "-" is standard input. `time`, `columns` and `labels` name columns.
 
+    `dates` is "day-first" or "month-first", and `rows` is how many of the first rows to use.
     `rate` is None if the recording is counted in samples. Doubts go to the `modecast` logger, and
     are kept in `warnings`.
     """
@@ -49,7 +54,12 @@ class Recording:
         time: str | None = None,
         columns: str | Sequence[str] | None = None,
         labels: str | None = None,
+        dates: str | None = None,
+        rows: int | None = None,
     ) -> None:
+        if dates not in _DAY_FIRST:
+            raise ModecastError(f"dates must be 'day-first' or 'month-first', not {dates!r}")
+        self._day_first, self._most_rows = _DAY_FIRST[dates], rows
         self.path = Path(path)
         self._source = source = Source(self.path)
         self.name, self.warnings = source.name, source.warnings
@@ -90,20 +100,19 @@ class Recording:
             if abs(expected - tally.rows - tally.lost) > _RATE_TOLERANCE * tally.rows + pace.reach:
                 self._source.warn("its rate changes part of the way through; split it there")
 
-    def read(
-        self, stamps: bool = False, rows: int | None = None, limit: Limit | None = None
-    ) -> Chunk:
-        """The first `rows` rows, or all. Stops at the limit, without reading on to the end."""
-        chunks, count, limit = [], 0, limit or Limit()
+    def read(self, stamps: bool = False, limit: Limit | None = None) -> Chunk:
+        """Every row at once. Stops at the limit, without reading on to the end."""
+        chunks, limit = [], limit or Limit()
         for chunk in self.chunks(stamps):
-            chunk = chunk[: rows - count] if rows else chunk
             limit.spend(self.name, len(chunk), len(self.channels))
             # Equal labels share one string.
             chunk.labels = chunk.labels and list(map(sys.intern, chunk.labels))
             chunks.append(chunk)
-            if (count := count + len(chunk)) == rows:
-                break
         return Chunk.join(chunks)
+
+    def facts(self) -> dict[str, Any]:
+        """What every command's figures begin with, once the rows have been read."""
+        return {"file": self.name, "rows": self.tally.rows, "rate": self.rate}
 
     def _study_head(self, given: float | None) -> None:
         head: list[np.ndarray] = []
@@ -134,10 +143,14 @@ class Recording:
             raise self._source.error(
                 f"the times in {column.name!r} mostly repeat, so the rate is unknown; give --rate"
             )
-        is_motion = any(names.sensor(name) not in (None, "axis") for name in self.channels)
+        is_motion = any(map(names.sensor, self.channels))
         rounded = rounded_pace(elapsed, pace)
         step = (rounded or pace).step
         unit = seconds_per_unit(self._source, column, times[0], step, self.rate, is_motion)
+        if unit is None:
+            # Its gaps still show, and the times become a count of samples.
+            self._pace, self.time_unit = rounded or pace, 1 / step
+            return
         if rounded:
             pace = self._rounded_or_lossy(rounded, pace, unit)
         self._pace, self.time_unit = pace, unit
@@ -191,11 +204,12 @@ class Recording:
             columns[timing[0]] if timing else column,
             self.table.facts.place,
             not roles.time,
+            Dates(self._day_first, lambda: (b.texts[0] for b in self.table.blocks([], timing[:1]))),
         )
         numbers = roles.channels + ([] if has_dates else timing)
         written = roles.time if has_dates or stamps else []
         texts = written + ([] if roles.label is None else [roles.label])
-        for block in self.table.blocks(numbers, texts):
+        for block in first_rows(self.table.blocks(numbers, texts), self._most_rows):
             cells = block.texts[0] if written else None
             if len(written) == 2:
                 cells = [" ".join(pair).strip() for pair in zip(*block.texts[:2], strict=True)]

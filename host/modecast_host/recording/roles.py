@@ -119,7 +119,7 @@ class Roles:
         column = self._columns[index]
         with suppress(ValueError):
             if column.kind == "date":
-                values = dates.Dates(lambda _: None).seconds(column.cells[:rows])
+                values = dates.roughly(column.cells[:rows])
             else:
                 texts = [cell for cell in column.cells[:rows] if not cell[:1].isalpha()]
                 values = cells.numbers(texts, column.mark)

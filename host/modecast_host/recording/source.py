@@ -25,9 +25,8 @@ class Source:
     def __init__(self, path: Path) -> None:
         is_stdin = str(path) == "-"
         self.path = path
-        self.name = "standard input" if is_stdin else path.name
+        self.name = "standard input" if is_stdin else str(path)
         self.warnings: list[str] = []
-        self._title = self.name if is_stdin else str(path)
         self._shown: int | None = None
         self._pipe = None
         if is_stdin or not path.is_file():
@@ -42,7 +41,7 @@ class Source:
             yield stack.enter_context(Stream(self, file, size))
 
     def error(self, problem: str) -> ModecastError:
-        return ModecastError(f"{self._title}: {problem}")
+        return ModecastError(f"{self.name}: {problem}")
 
     def warn(self, problem: str) -> None:
         if problem in self.warnings or len(self.warnings) > _MAX_WARNINGS:
@@ -56,7 +55,7 @@ class Source:
     def show_warnings(self) -> None:
         """They are held back until now, so that a file that is refused gets one line."""
         for problem in self.warnings[self._shown :]:
-            logging.getLogger("modecast").warning("Warning: %s: %s", self._title, problem)
+            logging.getLogger("modecast").warning("Warning: %s: %s", self.name, problem)
         self._shown = len(self.warnings)
 
 

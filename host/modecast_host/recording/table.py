@@ -54,3 +54,14 @@ class Table(Protocol):
     facts: Facts
 
     def blocks(self, numbers: list[int], texts: list[int]) -> Iterator[Block]: ...
+
+
+def first_rows(blocks: Iterator[Block], count: int | None) -> Iterator[Block]:
+    """The blocks up to row `count`, or all of them."""
+    for block in blocks:
+        if count is not None and (count := count - len(block.lines)) <= 0:
+            kept = slice(len(block.lines) + count)
+            texts = [column[kept] for column in block.texts]
+            yield Block(block.numbers[kept], texts, block.lines[kept], 1.0)
+            return
+        yield block

@@ -14,6 +14,7 @@ from modecast import __version__
 from ..errors import MissingExtraError, ModecastError
 from ..evaluation import tables
 from ..horizon import duration
+from ..models.tables import describe_start
 from . import charts
 from .moments import liveliest_stretch, longest_stay
 from .study import Study
@@ -38,7 +39,7 @@ def check_libraries() -> None:
 def render(study: Study, with_dynamics: bool = True) -> str:
     import jinja2
 
-    figures, series = study.figures, study.series
+    figures, series, model = study.figures, study.series, study.figures["model"]
     largest = sorted(figures["regimes"], key=lambda regime: -regime["rows"])[:_MAX_REGIMES]
     shown = sorted(largest, key=lambda regime: regime["id"])
     asked = next(each for each in figures["horizons"] if each["horizon"] == figures["horizon"])
@@ -54,8 +55,11 @@ def render(study: Study, with_dynamics: bool = True) -> str:
     environment.filters["moment"] = lambda row: _moment(study, row)
     return environment.get_template("page.html").render(
         figures,
-        # A page gets passed on, so it does not tell where the file was.
+        # A page gets passed on, so it does not tell where the files were.
         title=PurePath(series.name).name,
+        start=describe_start(
+            figures | {"model": model and model | {"file": PurePath(model["file"]).name}}
+        ),
         version=__version__,
         overview=charts.overview(study),
         timeline=charts.timeline(study, shown),

@@ -54,7 +54,6 @@ def study_series(
     advance: Callable[[float], None] = lambda share: None,
 ) -> Study:
     series = replace(series, t=series.t - series.t[0], values=real_values(series.values))
-    horizon = horizon or setup.horizon(series.rate)
     settings, weights = setup.settings_for(series.channels, series.rate, horizon), series.weights()
     if not fast_rate(series.rate) and not setup.model:
         # Seconds and hertz would say little of days or years.
@@ -78,10 +77,8 @@ def study_series(
     names = said.regime_name or [""] * len(series.t)
     labels = series.labels
     figures = {
-        "file": series.name,
-        "rows": series.input_rows,
-        "rate": rate,
-        "channels": series.channels,
+        **series.facts(),
+        **setup.summary(),
         "horizon": ahead,
         **asdict(score_whole(series.values, said.forecast, said.spread, ahead, rate)),
         "labels": None if labels is None else label_agreement(labels, said.regime, rate),

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from ..output.csv_text import band_names, bands, csv_file, number_lines, text_cell
-from ..output.files import refuse_to_overwrite_input
 from ..recording import Chunk, Recording
 from .forecasts import Forecasts
 
@@ -17,7 +16,6 @@ from .forecasts import Forecasts
 def forecast_writer(
     path: Path, source: Recording, with_names: bool = False
 ) -> Iterator[Callable[[Chunk, Forecasts], None]]:
-    refuse_to_overwrite_input(path, source.path)
     named = ["regime_name"] if with_names else []
     with csv_file(path, ["t", "regime", "novelty", *named, *band_names(source.channels)]) as put:
 

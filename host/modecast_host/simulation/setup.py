@@ -23,7 +23,7 @@ class Setup:
     model: ModelFile | None = None
 
     @classmethod
-    def read(cls, settings: Path | None, model: Path | None, **overrides: Any) -> "Setup":
+    def read(cls, model: Path | None, settings: Path | None = None, **overrides: Any) -> "Setup":
         options = forecaster_options(settings, **overrides)
         return cls(options, ModelFile.read(model) if model else None)
 
@@ -35,14 +35,12 @@ class Setup:
             return [Horizon(seconds, is_seconds=True) for seconds in _DEFAULT_SECONDS]
         return [Horizon(samples, is_seconds=False) for samples in _DEFAULT_SAMPLES]
 
-    def horizon(self, rate: float | None) -> Horizon:
-        horizons = self.horizons(rate)
-        return horizons[len(horizons) // 2]
-
     def settings_for(
-        self, channels: list[str], rate: float | None, horizon: Horizon
+        self, channels: list[str], rate: float | None, horizon: Horizon | None
     ) -> dict[str, Any]:
         """What `replay_on` takes. Options or a model that do not fit are refused before it runs."""
+        defaults = self.horizons(rate)
+        horizon = horizon or defaults[len(defaults) // 2]
         shape = {"channels": len(channels), "horizon": horizon.samples(rate), "rate": rate or 1.0}
         settings: dict[str, Any] = shape | self.options
         checked_plan(settings)
@@ -50,3 +48,7 @@ class Setup:
             self.model.load_into(Forecaster(**settings), channels)
             settings["model"] = self.model.data
         return settings
+
+    def summary(self) -> dict[str, Any]:
+        """What a run's figures say of how it began."""
+        return {"settings": self.options, "model": self.model and self.model.outline()}

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from ..horizon import Horizon
-from ..models.files import ModelFile
 from ..recording import Chunk, Recording
 from ..scoring import Scorer
 from .forecasts import Forecasts
@@ -19,19 +17,14 @@ class Simulation:
     def __init__(
         self,
         recording: Recording,
-        horizon: Horizon,
+        horizon: Horizon | None = None,
         runtime: str = "numpy",
-        experts: str = "all",
-        memory: int | None = None,
-        model: Path | None = None,
+        setup: Setup | None = None,
     ) -> None:
-        self._recording = recording
-        self._runtime = runtime
-        stored = ModelFile.read(model) if model else None
-        options = {"memory": memory, "experts": experts}
-        setup = Setup(options, stored)
+        self._recording, self._runtime = recording, runtime
+        self._setup = setup = setup or Setup()
         self._settings = setup.settings_for(recording.channels, recording.rate, horizon)
-        self._names: list[str] | None = stored.header["names"] if stored else None
+        self._names: list[str] | None = setup.model.header["names"] if setup.model else None
         self._named_rows: Counter[tuple[int, str]] = Counter()
         self._scorer = Scorer(len(recording.channels), self._settings["horizon"], recording.rate)
         self._regimes: list[list[Any]] = []
@@ -54,12 +47,11 @@ class Simulation:
         # Rarest first, so that each regime ends up with its commonest name.
         names = dict(pair for pair, _ in reversed(self._named_rows.most_common()))
         return {
-            "file": self._recording.name,
-            "rows": self._recording.tally.rows,
-            "rate": self._recording.rate,
+            **self._recording.facts(),
             "channels": self._recording.channels,
             "horizon": self._settings["horizon"],
             "runtime": self._runtime,
+            **self._setup.summary(),
             "mean_window": self._scorer.mean_window,
             **asdict(self._scorer.scores()),
             "regimes": [

@@ -5,7 +5,7 @@ from typing import Any
 from rich.console import Console
 
 from ..horizon import duration, fast_rate
-from ..models.tables import main_frequencies, regime_title
+from ..models.tables import describe_start, main_frequencies, regime_title
 from ..output.display import console, describe_rows, print_json, table
 
 _MAX_REGIME_LINES = 12
@@ -16,7 +16,7 @@ def show_summary(summary: dict[str, Any], as_json: bool) -> None:
         print_json(summary)
         return
     out, rate = console(), summary["rate"]
-    out.print(describe_rows(summary))
+    out.print(describe_rows(summary), *describe_start(summary), sep="\n")
     ahead = f"{duration(summary['horizon'], rate)} ahead"
     if summary["score"] is None:
         out.print(f"No score {ahead}: the recording is too short for that, or does not vary.")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..output.display import console, table
+from ..output.display import console, describe_rows, table
 from .model import PARTS
 
 
@@ -43,7 +43,7 @@ def verdict(summary: dict[str, Any]) -> list[str]:
 
 def show_repair(summary: dict[str, Any]) -> None:
     out, channels = console(), summary["channels"]
-    out.print(f"{summary['file']}: {summary['rows']:,} rows")
+    out.print(describe_rows(summary))
     parts = [
         part
         for part in PARTS

@@ -27,9 +27,7 @@ def tune_series(
     advance: Callable[[float], None] = lambda share: None,
 ) -> dict[str, Any]:
     """The figures, as `tune --json` prints them. `settings` are the options to use."""
-    job = Setup().settings_for(
-        series.channels, series.rate, horizon or Setup().horizon(series.rate)
-    )
+    job = Setup().settings_for(series.channels, series.rate, horizon)
     tried = candidates(job, budget)
     series.weights()
     series.require_rows(2 * (warm_up(series.rate) + job["horizon"] + 1))
@@ -51,9 +49,7 @@ def tune_series(
     doubt = _doubt(difference, later[0].rmse) if best else "nothing beat them on the first half"
     chosen = 0 if doubt else best
     return {
-        "file": series.name,
-        "channels": series.channels,
-        "rate": series.rate,
+        **series.facts(),
         "horizon": job["horizon"],
         "budget": asdict(budget),
         "early_rows": split,

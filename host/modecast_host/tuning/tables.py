@@ -5,6 +5,7 @@ from typing import Any
 from ..evaluation.bootstrap import Difference
 from ..horizon import duration
 from ..output.display import console, table
+from ..settings import as_flags
 
 
 def show_tuning(tuning: dict[str, Any]) -> None:
@@ -35,5 +36,4 @@ def show_tuning(tuning: dict[str, Any]) -> None:
     if tuning["doubt"]:
         out.print(f"Keep {kept}: {tuning['doubt']}.")
     if tuning["settings"]:
-        flags = " ".join(f"--{name} {value}" for name, value in tuning["settings"].items())
-        out.print(f"Use {flags}")
+        out.print(f"Use {as_flags(tuning['settings'])}")

@@ -40,7 +40,7 @@ class VirtualBoard:
     ) -> None:
         source = Recording(recording, **reading)
         if source.rate is None:
-            raise ModecastError(f"{recording} has no time column; give --rate")
+            raise ModecastError(f"{recording} does not show its rate; give --rate")
         self._terminal = Terminal(link)
         self._scratch = tempfile.TemporaryDirectory(prefix="modecast-board-")
         self._process: subprocess.Popen[bytes] | None = None
