@@ -4,8 +4,12 @@ import atexit
 import csv
 import json
 import shutil
+import subprocess
+import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +25,28 @@ def run(*arguments):
     result = modecast(*arguments, "--json")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
+
+
+@contextmanager
+def running(*arguments, **options):
+    """A command that runs until stopped. A read of its output gives up in the end."""
+    command = [sys.executable, "-m", "modecast_host", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", **options) as process:
+        deadline = threading.Timer(3 * PATIENCE, process.kill)
+        deadline.start()
+        try:
+            yield process
+        finally:
+            deadline.cancel()
+            process.kill()
+
+
+def await_words(process, *wanted):
+    missing = set(wanted)
+    while missing:
+        line = process.stdout.readline()
+        assert line, missing
+        missing -= {words for words in missing if words in line}
 
 
 @cache

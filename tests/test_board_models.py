@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from flashed import describe, exercise_model, flashed_board, rows_of, run
+from flashed import await_words, describe, exercise_model, flashed_board, rows_of, run, running
 from modecast import Forecaster, wire
 from modecast_device import slots
 from modecast_host.device import models
@@ -80,7 +80,8 @@ def test_an_awkward_name_stays_text(tmp_path):
     with flashed_board(tmp_path, recording) as board:
         run("provision", tmp_path / "m", "--port", board.port)
         run("log", "--port", board.port, "--out", tmp_path / "log.csv", "--samples", 900)
-        assert name in modecast("monitor", "--port", board.port, "--events", "--seconds", 2).stdout
+        with running("monitor", "--port", board.port, "--events") as monitor:
+            await_words(monitor, name)
     assert {row["regime_name"] for row in rows_of(tmp_path / "log.csv")} - {""} == {"'" + name}
 
 
@@ -108,7 +109,9 @@ def test_a_power_cut_at_any_write_leaves_the_old_model_or_the_new(action, tmp_pa
                 board.reset()
         board.keep_power()
         assert 5 < write < 999
-        assert describe(board)["model"] not in (None, old.header["checksum"])
+        assert newest_slot(board) not in stored.values()
+        written = ModelFile.parse("", newest_slot(board)[12:])
+        assert describe(board)["model"] == written.header["checksum"]
 
 
 def attempt(board, client, action, model, cuts):

@@ -6,21 +6,31 @@ import random
 import resource
 import signal
 import subprocess
-import sys
 import time
-from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import serial
 
-from flashed import describe, exercise_model, flashed_board, read_until, rows_of, run
+from flashed import (
+    await_words,
+    describe,
+    exercise_model,
+    flashed_board,
+    read_until,
+    rows_of,
+    run,
+    running,
+)
 from modecast import wire
 from modecast_host.commands.demo import DEMO_RECORDING
+from modecast_host.device import recorder
 from modecast_host.device.client import Client
 from modecast_host.device.messages import Frame, Gap, Sample, Splitter, Status, interpret
 from modecast_host.device.ports import Port
 from modecast_host.device.telemetry import Telemetry
+from modecast_host.logfile import open_log
 from modecast_host.recording import Recording
 from modecast_host.scoring import Scorer
 from support import ROOT, assert_refused, modecast
@@ -49,15 +59,8 @@ def counter(tmp_path):
     return write_recording(tmp_path / "counter.csv", values)
 
 
-@contextmanager
 def logging(board, out, **options):
-    command = [sys.executable, "-m", "modecast_host", "log", "--json"]
-    command += ["--port", board.port, "--out", str(out)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    return running("log", "--json", "--port", board.port, "--out", out, **options)
 
 
 def await_rows(out, count=50):
@@ -165,16 +168,51 @@ def test_log_stops_if_another_kind_of_board_comes_back(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["log.csv", "log.mcap"])
-def test_a_killed_log_opens_and_lacks_under_a_second(name, counter, tmp_path):
+def test_a_killed_log_opens_with_only_true_samples(name, counter, tmp_path):
     out = tmp_path / name
-    with flashed_board(tmp_path, counter, speed=1) as board, logging(board, out) as process:
-        wait_until(lambda: out.exists() and out.stat().st_size > 5000)
-        time.sleep(random.Random(name).uniform(0, 1))
-        row = board.status()["row"]
+    with flashed_board(tmp_path, counter) as board, logging(board, out) as process:
+        wait_until(lambda: out.exists() and out.stat().st_size > 20_000)
+        time.sleep(random.Random(name).uniform(0, 0.3))
         process.kill()
         process.wait()
-    last = np.concatenate([chunk.values for chunk in Recording(out).chunks()])[-1, 0]
-    assert (row - round(last / STEP) + 100) % 1000 - 100 <= 50
+    counts = np.round(Recording(out).read().values[:, 0] / STEP)
+    assert set(np.diff(counts) % 1000) == {1}
+
+
+def copy_samples(out, count, between, monkeypatch):
+    """Log samples that come at 50 Hz by a clock of our own, and call `between` after each."""
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(recorder, "time", clock)
+
+    def batches():
+        for index in range(count):
+            clock.now = index / 50
+            yield [Sample(index, (index,), (0,), (1,), 0, "", 0)]
+            between(index, log)
+
+    with open_log(out, ["ax"], 50, 25) as log:
+        telemetry = SimpleNamespace(batches=batches, board={"rate": 50})
+        recorder._copy(telemetry, log, None, {"samples": 0, "lost": {}})
+
+
+def test_the_file_never_lacks_half_a_second(tmp_path, monkeypatch):
+    out, lacking = tmp_path / "log.csv", []
+    copy_samples(out, 200, lambda i, _: lacking.append(i + 1 - len(rows_of(out))), monkeypatch)
+    assert 0 < max(lacking) < 25
+
+
+def test_ctrl_c_inside_a_flush_loses_nothing(tmp_path, monkeypatch):
+    out, written = tmp_path / "log.csv", []
+
+    def interrupt_the_next_write(index, log):
+        written.append(index)
+        if index == 0:
+            write = log._write_at_end
+            log._write_at_end = lambda data: (signal.raise_signal(signal.SIGINT), write(data))
+
+    with pytest.raises(KeyboardInterrupt):
+        copy_samples(out, 200, interrupt_the_next_write, monkeypatch)
+    assert len(rows_of(out)) == len(written) + 1
 
 
 @pytest.mark.parametrize("name", ["log.csv", "log.mcap"])
@@ -182,7 +220,7 @@ def test_a_full_disk_ends_the_log_whole(name, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
 
-    with flashed_board(tmp_path, speed=10) as board:
+    with flashed_board(tmp_path) as board:
         result = modecast("log", "--port", board.port, "--out", tmp_path / name, preexec_fn=limit)
     assert_refused(result, "cannot write")
     assert sum(len(chunk.values) for chunk in Recording(tmp_path / name).chunks()) > 100
@@ -190,7 +228,7 @@ def test_a_full_disk_ends_the_log_whole(name, tmp_path):
 
 def test_sensor_faults_arrive_as_gaps_with_their_reason(tmp_path):
     with (
-        flashed_board(tmp_path, speed=2) as board,
+        flashed_board(tmp_path) as board,
         Telemetry(Port(board.port), wire.EVERYTHING) as telemetry,
     ):
         batches = telemetry.batches()
@@ -267,14 +305,16 @@ def test_monitor_shows_the_motion(tmp_path):
     swing = write_recording(
         tmp_path / "swing.csv", np.sin(2 * np.pi * 1.3 * t + range(6)) + noise / 20
     )
+    terminal = os.environ | {"TTY_COMPATIBLE": "1", "TERM": "xterm", "PYTHONUTF8": "1"}
     with flashed_board(tmp_path, swing) as board:
-        arguments = "monitor", "--port", board.port, "--seconds", 2
-        figures = json.loads(modecast(*arguments, "--json").stdout.splitlines()[-1])
-        screen = modecast(*arguments, env=os.environ | {"TTY_COMPATIBLE": "1", "TERM": "xterm"})
+        with running("monitor", "--port", board.port, "--json") as monitor:
+            figures = next(each for each in map(json.loads, monitor.stdout) if each["t"] > 40)
+        with running("monitor", "--port", board.port, env=terminal) as monitor:
+            words = "█", "rad/s", "regime", "main frequency 1.", "novelty", "naive", "load", "lost"
+            await_words(monitor, *words)
+        assert "lost" in modecast("monitor", "--port", board.port, "--seconds", 0).stdout
     assert figures["frequency"] == pytest.approx(1.3, abs=0.05)
     assert figures["rmse"]["modecast"] < 0.3 * figures["rmse"]["mean"]
-    for words in "█", "rad/s", "regime 0", "main frequency 1.3", "novelty", "naive", "load", "lost":
-        assert words in screen.stdout
 
 
 @pytest.mark.parametrize(

@@ -55,10 +55,15 @@ def mpremote(board, *arguments, **options):
     return result.stdout
 
 
+class _PatientTransport(SerialTransport):
+    def follow(self, timeout, data_consumer=None):
+        return super().follow(PATIENCE, data_consumer)
+
+
 @contextmanager
 def raw_repl(board, soft_reset=False):
     """Interrupt the board, and yield mpremote's transport, for `.exec` and `.eval`."""
-    transport = SerialTransport(board.port)
+    transport = _PatientTransport(board.port)
     try:
         transport.enter_raw_repl(soft_reset=soft_reset, timeout_overall=PATIENCE)
         yield transport

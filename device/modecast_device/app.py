@@ -19,6 +19,7 @@ _NOVEL, _FAMILIAR = 0.5, 0.4
 # Filling a gap must not take so long that the FIFO overflows again.
 _FILL_MS = 100
 _BUSY_REPORTS = 3
+_REQUESTS_IN_A_ROW = 8
 _RARE = "modecast_device.service", "modecast_device.slots", "modecast.model"
 
 
@@ -203,12 +204,14 @@ class App:
     def _attend(self) -> bool:
         if self._watchdog:
             self._watchdog.feed()
-        request = self.link.receive()
-        if request:
+        answered = 0
+        # Several, or a busy board would fall ever further behind a host that repeats itself.
+        while answered < _REQUESTS_IN_A_ROW and (request := self.link.receive()):
             self._answer(request)
-        elif ticks_diff(ticks_ms(), self._reported) >= 1000:
+            answered += 1
+        if ticks_diff(ticks_ms(), self._reported) >= 1000:
             self._report()
-        return bool(request)
+        return answered > 0
 
     def _answer(self, request: bytes) -> None:
         kind, sequence, session, offset = struct.unpack_from(wire.HEADER, request)

@@ -57,8 +57,8 @@ class Client:
         self._beat_time = self._start_time = 0.0
         self._is_starting, self._failure = False, ""
         self.session = 0
-        # Our clock and the board's at the last reply, and how much faster a virtual board's runs.
-        self._clocks, self._speed = (0.0, 0), 1.0
+        # The board's clock at the last reply, and how much faster than ours a virtual board's runs.
+        self._ticks, self._speed = 0, 1.0
 
     def __enter__(self) -> Self:
         return self
@@ -76,17 +76,20 @@ class Client:
         """What the board says of itself. `session` then names the boot that said it."""
         text, session = b"", None
         while True:
+            asked = time.monotonic()
             data = self.request(wire.DESCRIBE, len(text))
             if session not in (None, self.session):
                 text, session = b"", None
                 continue
-            if not text:
-                our_start, its_start = self._clocks
+            # Not from the first request, which may have waited for a boot. Our span holds the
+            # board's, so a delay on our side cannot pass for speed.
+            if len(text) <= wire.CHUNK:
+                our_start, its_start = asked, self._ticks
             text, session = text + data, self.session
             if len(data) < wire.CHUNK:
                 break
-        its_seconds = ((self._clocks[1] - its_start) & wire.INDEX_MASK) / 1000
-        self._speed = max(1, its_seconds / max(1e-3, self._clocks[0] - our_start))
+        its_seconds = ((self._ticks - its_start) & wire.INDEX_MASK) / 1000
+        self._speed = max(1, its_seconds / max(1e-3, time.monotonic() - our_start))
         description = json.loads(text)
         if description["wire"] != wire.VERSION:
             raise ModecastError(
@@ -122,7 +125,7 @@ class Client:
                     (answered, done, ticks), reply = frame.fields(wire.REPLY_BODY)
                     if answered == number:
                         self.session, self._is_starting, self._failure = frame.session, False, ""
-                        self._clocks = time.monotonic(), ticks
+                        self._ticks = ticks
                         if not done:
                             raise RefusedError(printable(reply.decode(errors="replace")))
                         return reply

@@ -16,7 +16,7 @@ from ..errors import ModecastError
 from ..horizon import Horizon
 from ..settings import checked_plan
 from .client import PATIENCE_SECONDS, Client
-from .interpreter import Interpreter
+from .interpreter import Interpreter, compile_ahead
 from .ports import Port, PortError
 from .repl import BoardError, Repl, open_repl
 
@@ -47,6 +47,8 @@ def flash(
 ) -> dict[str, Any]:
     """`changes` are to the board's configuration. Returns the figures that `--json` prints."""
     notes: list[str] = []
+    if precompile:
+        compile_ahead(modecast, modecast_device)
     with open_repl(port) as repl:
         interpreter = Interpreter.probe(repl)
         if problem := interpreter.problem():

@@ -3,6 +3,7 @@
 import subprocess
 import tempfile
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -86,6 +87,14 @@ class Interpreter:
         return files
 
 
+def compile_ahead(*packages: ModuleType) -> None:
+    """Before the board is stopped: its watchdog would not wait for a slow computer."""
+    for package in packages:
+        for source in Path(package.__path__[0]).rglob("*.py"):
+            _compile(source)
+
+
+@cache
 def _compile(source: Path) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.mpy")

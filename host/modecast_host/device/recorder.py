@@ -1,7 +1,9 @@
 """Write a board's telemetry to a log."""
 
+import signal
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +12,7 @@ from modecast import wire
 from ..output.display import note
 from ..recording.logfile import LogWriter, check_log_path, open_log
 from .diagnosis import complaints
-from .messages import Gap, Notice, Sample, Status
+from .messages import Gap, Message, Notice, Sample, Status
 from .ports import Port
 from .telemetry import Telemetry
 
@@ -33,31 +35,53 @@ def record(port: Port, out: Path, limit: int | None, restart: bool) -> dict[str,
 
 
 def _copy(telemetry: Telemetry, log: LogWriter, limit: int | None, figures: dict[str, Any]) -> None:
-    flushed, lost = time.monotonic(), figures["lost"]
+    flushed = time.monotonic()
     warned: set[str] = set()
     for batch in telemetry.batches():
-        for item in batch:
-            if isinstance(item, Sample):
-                log.sample(
-                    item.index, item.values, item.forecast, item.spread,
-                    item.regime, item.regime_name, item.novelty,
-                )  # fmt: skip
-                figures["samples"] += 1
+        with _ctrl_c_put_off():
+            for message in batch:
+                _write(message, log, figures)
+                _warn(message, telemetry.board["rate"], warned)
                 if figures["samples"] == limit:
                     return
-            elif isinstance(item, Gap):
-                log.gap(item.index, item.count, item.reason)
-                lost[item.reason] = lost.get(item.reason, 0) + item.count
-            elif isinstance(item, Status):
-                for part, text in complaints(item, telemetry.board["rate"]).items():
-                    if part not in warned:
-                        warned.add(part)
-                        note(text)
-            elif isinstance(item, Notice):
-                note(item.text)
-        if not batch or time.monotonic() - flushed > _FLUSH_SECONDS:
-            log.flush()
-            flushed = time.monotonic()
+            if not batch or time.monotonic() - flushed > _FLUSH_SECONDS:
+                log.flush()
+                flushed = time.monotonic()
+
+
+def _write(message: Message, log: LogWriter, figures: dict[str, Any]) -> None:
+    if isinstance(message, Sample):
+        log.sample(
+            message.index, message.values, message.forecast, message.spread,
+            message.regime, message.regime_name, message.novelty,
+        )  # fmt: skip
+        figures["samples"] += 1
+    elif isinstance(message, Gap):
+        log.gap(message.index, message.count, message.reason)
+        figures["lost"][message.reason] = figures["lost"].get(message.reason, 0) + message.count
+
+
+def _warn(message: Message, rate: float, warned: set[str]) -> None:
+    if isinstance(message, Notice):
+        note(message.text)
+    elif isinstance(message, Status):
+        for part, text in complaints(message, rate).items():
+            if part not in warned:
+                warned.add(part)
+                note(text)
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Inside a flush, it would lose the rows on their way to the file."""
+    pressed = []
+    before = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
 
 
 def describe_losses(lost: dict[str, int]) -> str:

@@ -40,6 +40,7 @@ class Board {
     this.settings = settings;
     this.clock = new Clock(settings.speed);
     this.serial = new Serial(settings.serial, this.clock);
+    this.serial.whileBlocked = () => this.#interpreter && this.#obey();
     this.flash = new Flash(settings.files, () => this.reset(POWER_ON));
     const motion = openSync(settings.motion);
     this.motion = {

@@ -4,8 +4,9 @@ import { readSync, writeSync } from "node:fs";
 const INPUT_BYTES = 512;
 const OUTPUT_BYTES = 4096;
 const WRITE_WAIT_MS = 500;
-// At speed 0 the board outruns any host, so a full port is no sign of a host that has gone.
-const UNPACED_WRITE_WAIT_MS = 3000;
+// At speed 0 the board outruns any host, so a full port is no sign of a host that has gone. The
+// board first waits this long with its clock stopped.
+const UNPACED_HOLD_MS = 20_000;
 
 export class Serial {
   input = [];
@@ -16,6 +17,7 @@ export class Serial {
   noiseIn = null;
   // Returns whether it took the byte as an interrupt.
   intercept = () => false;
+  whileBlocked = () => {};
   #output = [];
   #buffer = Buffer.alloc(INPUT_BYTES);
   #hostPresent = false;
@@ -58,7 +60,8 @@ export class Serial {
     if (!this.#output.length) return;
     let rest = Buffer.from(this.noiseOut?.spoil(this.#output) ?? this.#output);
     this.#output = [];
-    const patience = this.clock.unpaced ? UNPACED_WRITE_WAIT_MS : WRITE_WAIT_MS;
+    const holdMs = this.clock.unpaced ? UNPACED_HOLD_MS : 0;
+    const patience = holdMs + WRITE_WAIT_MS;
     if (!this.#hostPresent) this.receive();
     for (let waited = 0; rest.length && this.#hostPresent && waited < patience; ) {
       const count = this.#send(rest);
@@ -66,8 +69,10 @@ export class Serial {
       this.bytesSent += count;
       waited = count ? 0 : waited + 2;
       if (!count) {
-        this.clock.sleep(2);
+        if (waited < holdMs) this.clock.hold(2);
+        else this.clock.sleep(2);
         this.receive();
+        this.whileBlocked();
       }
     }
     this.bytesDropped += rest.length;
