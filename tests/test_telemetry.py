@@ -26,7 +26,7 @@ from flashed import (
 from modecast import wire
 from modecast_host.commands.demo import DEMO_RECORDING
 from modecast_host.device import recorder
-from modecast_host.device.client import Client
+from modecast_host.device.client import Client, RefusedError
 from modecast_host.device.messages import Frame, Gap, Sample, Splitter, Status, interpret
 from modecast_host.device.ports import Port
 from modecast_host.device.telemetry import Telemetry
@@ -295,6 +295,8 @@ def test_damaged_requests_do_not_stop_the_firmware(tmp_path):
         client.describe()
         session = client.session
         client._write(b"#A\n#AB\n#ABC\n#====\n\n#\xff\xfe\n" + b"x" * 300 + b"\n")
+        with pytest.raises(RefusedError):
+            client.request(wire.DESCRIBE, 2**32 - 1)
         client.describe()
         assert client.session == session
 

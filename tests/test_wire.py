@@ -7,8 +7,17 @@ from hypothesis import strategies as st
 
 from modecast import wire
 from modecast_device import config
-from modecast_host.device.messages import Frame, Gap, Sample, Splitter, printable
+from modecast_host.device.messages import (
+    Frame,
+    Gap,
+    Sample,
+    Splitter,
+    interpret,
+    printable,
+    read_description,
+)
 from modecast_host.device.telemetry import Timeline
+from modecast_host.errors import ModecastError
 
 
 def line(index, body=b"", kind=wire.STATUS):
@@ -47,6 +56,36 @@ def test_no_single_fault_gives_a_wrong_frame():
             assert [x for x in Splitter().feed(text) if isinstance(x, Frame)] in ([], expected)
 
 
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        (wire.SAMPLE, bytes(16)),
+        (wire.SAMPLE, bytes(17) + b"\xff"),
+        (wire.EVENT, bytes(5) + b"\xcc"),
+        (wire.GAP, b""),
+        (wire.STATUS, b"x"),
+    ],
+)
+def test_a_body_that_does_not_suit_its_kind_counts_as_lost(kind, body):
+    timeline = Timeline(1, 50, every_sample=True)
+    frames = sample(0), Frame(kind, 0, 1, 1, body), sample(2)
+    said = [item for frame in frames for item in timeline.place(frame, 0)]
+    assert [type(item) for item in said] == [Sample, Gap, Sample]
+    assert said[1] == Gap(1, 1, "link")
+
+
+def test_a_gap_of_an_unknown_reason_still_counts():
+    assert interpret(Frame(wire.GAP, 0, 0, 0, struct.pack("<IB", 3, 192)), 5, 1) == Gap(
+        5, 3, "unknown"
+    )
+
+
+@pytest.mark.parametrize("text", [b"", b"[]", b"{}", b"\xff", b'{"wire": 2}'])
+def test_a_foreign_description_is_refused(text):
+    with pytest.raises(ModecastError, match="wire format"):
+        read_description(text)
+
+
 def test_a_line_that_never_ends_takes_no_more_memory():
     splitter = Splitter()
     for _ in range(100):
@@ -69,24 +108,34 @@ def test_names_cannot_steer_a_terminal():
 
 
 def test_version_1_of_the_configuration():
-    settings = config.parse((Path(__file__).parent / "samples/board_config_v1.json").read_text())
+    settings = config.parse((Path(__file__).parent / "samples/board_config_v1.json").read_bytes())
     assert (settings["rate"], settings["sda"], settings["autosave"]) == (100, 6, 3600)
+
+
+def test_a_configuration_saved_on_windows_reads_the_same():
+    assert config.parse('{"version": 1,\r\n"rate": 25}\r\n'.encode("utf-8-sig"))["rate"] == 25
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("", "damaged"),
-        ("[1]", "damaged"),
-        ('{"rate": 50}', "damaged"),
+        ("", "not UTF-8 JSON"),
+        ("[1]", "not UTF-8 JSON"),
+        ("[" * 2000, "not UTF-8 JSON"),
+        (" " * 3000, "over 2048 bytes"),
+        ('{"rate": 50}', "with a version"),
         ('{"version": 2}', "version 2"),
         ('{"version": 1, "rat": 50}', "no setting 'rat'"),
         ('{"version": 1, "rate": "50"}', "rate cannot be"),
         ('{"version": 1, "rate": 0}', "above 0"),
+        ('{"version": 1, "rate": 1e999}', "cannot be inf"),
+        ('{"version": 1, "autosave": NaN}', "cannot be nan"),
+        ('{"version": 1, "sda": 4, "scl": 99999999999}', "scl cannot be"),
+        ('{"version": 1, "forecaster": {"channels": 2}}', "channels belongs beside"),
         ('{"version": 1, "sda": 4}', "both"),
         ('{"version": 1, "autosave": 1}', "spare the flash"),
     ],
 )
 def test_a_bad_configuration_is_refused_with_the_reason(text, reason):
     with pytest.raises(ValueError, match=reason):
-        config.parse(text)
+        config.parse(text.encode())

@@ -224,7 +224,7 @@ class App:
                 self._reply = True, serve(self, kind, offset, request[wire.HEADER_SIZE :])
                 if kind == wire.RESTART:
                     self.link.session = session
-            except (ValueError, OSError, MemoryError) as error:
+            except Exception as error:  # no request may end the sampling
                 if self.forecaster is None:
                     raise
                 self._reply = False, f"{error}".encode()

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 PATH = "modecast.json"
 VERSION = 1
 MIN_AUTOSAVE = 60
+MAX_BYTES = 2048
 
 _NUMBER, _PIN, _NONE = (int, float), (int, str), (type(None),)
 # Each setting's default, and its types.
@@ -29,20 +30,25 @@ _SETTINGS: "dict[str, tuple[Any, tuple[type, ...]]]" = {
 
 def read() -> "dict[str, Any]":
     try:
-        with open(PATH) as file:
-            return parse(file.read())
+        with open(PATH, "rb") as file:
+            return parse(file.read(MAX_BYTES + 1))
     except OSError:
         return complete({})
 
 
-def parse(text: str) -> "dict[str, Any]":
+def parse(data: bytes) -> "dict[str, Any]":
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"{PATH} is over {MAX_BYTES} bytes")
     try:
-        document = json.loads(text)
+        document = json.loads(data.decode().lstrip("\ufeff"))
         version = document.pop("version")
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise ValueError(f"{PATH} is damaged; `modecast flash` writes a new one") from None
+    # RuntimeError is for nesting too deep.
+    except (ValueError, KeyError, TypeError, AttributeError, RuntimeError):
+        raise ValueError(
+            f"{PATH} is not UTF-8 JSON with a version; `modecast flash` writes a new one"
+        ) from None
     if version != VERSION:
-        raise ValueError(f"{PATH} has format version {version}; upgrade modecast to read it")
+        raise ValueError(f"{PATH} has format version {version!r}; upgrade modecast to read it")
     return complete(document)
 
 
@@ -52,11 +58,15 @@ def complete(given: "dict[str, Any]") -> "dict[str, Any]":
     for name, value in given.items():
         if name not in settings:
             raise ValueError(f"there is no setting {name!r}")
-        if type(value) not in _SETTINGS[name][1]:
+        kind = type(value)
+        if kind not in _SETTINGS[name][1] or (kind in _NUMBER and not 0 <= value < 1e9):
             raise ValueError(f"{name} cannot be {value!r}")
         settings[name] = value
     if (settings["sda"] is None) != (settings["scl"] is None):
         raise ValueError("give both sda and scl, or neither")
+    for name in settings["forecaster"]:
+        if name in ("channels", "rate", "horizon"):
+            raise ValueError(f"{name} belongs beside forecaster, not inside it")
     if not settings["rate"] > 0:
         raise ValueError("rate must be above 0")
     if settings["autosave"] and not settings["autosave"] >= MIN_AUTOSAVE:

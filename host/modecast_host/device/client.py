@@ -1,6 +1,5 @@
 """A conversation with running firmware: requests, the heartbeat, and frames as they come."""
 
-import json
 import random
 import re
 import struct
@@ -16,7 +15,7 @@ from modecast_device import PREFIX
 
 from ..errors import ModecastError
 from . import ports
-from .messages import Frame, Splitter, printable
+from .messages import Frame, Splitter, printable, read_description
 
 _READ_SECONDS = 0.05
 _RESEND_SECONDS = 0.15
@@ -25,6 +24,7 @@ PATIENCE_SECONDS = 15.0
 _HEARTBEAT_SECONDS = 0.25
 _LEASE_MS = 2000
 _MAX_BACKLOG = 100_000
+_SHORTEST_REPLY = struct.calcsize("<" + wire.REPLY_BODY)
 _PROMPT = b">>> "
 _START = "from modecast_device import main; main()"
 _LEAVE_RAW_REPL = b"\x02"
@@ -90,13 +90,7 @@ class Client:
                 break
         its_seconds = ((self._ticks - its_start) & wire.INDEX_MASK) / 1000
         self._speed = max(1, its_seconds / max(1e-3, time.monotonic() - our_start))
-        description = json.loads(text)
-        if description["wire"] != wire.VERSION:
-            raise ModecastError(
-                f"the board speaks wire format {description['wire']}, not {wire.VERSION}: "
-                "run `modecast flash`"
-            )
-        return description
+        return read_description(text)
 
     def write_file(self, data: bytes, progress: Callable[[float], None] | None = None) -> None:
         """Leave it on the board, for a request to commit."""
@@ -161,7 +155,7 @@ class Client:
         for item in self._splitter.feed(data):
             if isinstance(item, str):
                 self._note(item)
-            elif item.kind == wire.REPLY:
+            elif item.kind == wire.REPLY and len(item.body) >= _SHORTEST_REPLY:
                 replies.append(item)
             elif self._level and chr(item.kind).islower():
                 self._frames.append(item)

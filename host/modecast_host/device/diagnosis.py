@@ -112,7 +112,7 @@ def _examine_stopped(repl: Repl) -> Iterator[Finding]:
             yield Finding("firmware", False, f"not installed whole ({error}): run `modecast flash`")
         return
     yield Finding("start-up", True, " ".join(printed.split()) or "the sensor answers")
-    if "modecast_device" in (repl.read_text("main.py") or ""):
+    if b"modecast_device" in (repl.read("main.py") or b""):
         yield Finding("firmware", True, "it was not running, and the board has been rebooted")
     else:
         advice = "run `modecast flash --replace-main`, which keeps a copy of yours"

@@ -17,10 +17,11 @@ from ..horizon import Horizon
 from ..settings import checked_plan
 from .client import PATIENCE_SECONDS, Client
 from .interpreter import Interpreter, compile_ahead
+from .messages import printable
 from .ports import Port, PortError
 from .repl import BoardError, Repl, open_repl
 
-MAIN = "from modecast_device import main\n\nmain()\n"
+MAIN = b"from modecast_device import main\n\nmain()\n"
 # Garbage takes 25 kB, and loading a model 11 kB for a moment.
 _GARBAGE_WANTED = 36_000
 # With less, the free heap is too broken up for the largest temporary array.
@@ -99,11 +100,12 @@ def flash(
 
 
 def _stored_settings(repl: Repl, notes: list[str]) -> dict[str, Any] | None:
-    text = repl.read_text(config.PATH)
+    data = repl.read(config.PATH)
     try:
-        return None if text is None else config.parse(text)
-    except ValueError:
-        notes.append(f"{config.PATH} was not readable, and is now {_set_aside(repl, config.PATH)}")
+        return None if data is None else config.parse(data)
+    except ValueError as error:
+        reason = printable(str(error).partition(";")[0])
+        notes.append(f"the old settings are now {_set_aside(repl, config.PATH)}: {reason}")
         return None
 
 
@@ -119,22 +121,29 @@ def _set_aside(repl: Repl, path: str) -> str:
 
 def _install_main(repl: Repl, replace: bool, notes: list[str]) -> bool:
     """True if main.py starts the firmware."""
-    present = repl.read_text("main.py")
-    if present not in (None, MAIN):
+    present = repl.read("main.py")
+    # A checkout on Windows may have changed the line ends of ours.
+    if present is not None and present.splitlines() != MAIN.splitlines():
         if not replace:
-            uses_firmware = "modecast_device" in str(present)
+            uses_firmware = b"modecast_device" in present
             advice = ", so modecast will not start at boot; --replace-main sets yours aside"
             notes.append("your own main.py is kept" + ("" if uses_firmware else advice))
             return uses_firmware
         notes.append(f"your own main.py is now {_set_aside(repl, 'main.py')}")
-    repl.put({"main.py": MAIN.encode()})
+    repl.put({"main.py": MAIN})
     return True
 
 
 def _plan(settings: dict[str, Any], horizon: Horizon, channels: int, rate: float) -> Plan:
     settings["horizon"] = horizon.samples(rate)
     shape = {"channels": channels, "horizon": settings["horizon"], "rate": rate}
-    return checked_plan(shape | settings["forecaster"])
+    try:
+        return checked_plan(shape | settings["forecaster"])
+    except (TypeError, OverflowError) as error:
+        raise ModecastError(
+            f"bad forecaster settings in {config.PATH} ({printable(str(error))}): "
+            "--settings replaces them"
+        ) from error
 
 
 def _fit_to_board(

@@ -1,10 +1,14 @@
 """What a board says: bytes from its port, turned into checked messages and lines of text."""
 
+import json
 import re
 import struct
 from dataclasses import dataclass
+from typing import Any
 
 from modecast import wire
+
+from ..errors import ModecastError
 
 _FRAME = re.compile(re.escape(wire.MARK) + rb"([A-Za-z0-9+/]{16,}=*)")
 _MAX_LINE = 4096
@@ -76,7 +80,14 @@ Message = Sample | Event | Gap | Status | Notice
 
 
 def interpret(frame: Frame, index: int, channels: int) -> Message | None:
-    """`index` takes the place of the frame's own."""
+    """`index` takes the place of the frame's own. None if the body does not suit its kind."""
+    try:
+        return _unpack(frame, index, channels)
+    except (struct.error, UnicodeError):
+        return None
+
+
+def _unpack(frame: Frame, index: int, channels: int) -> Message | None:
     if frame.kind == wire.SAMPLE:
         fields, name = frame.fields(f"{3 * channels}f{wire.EVENT_BODY}")
         values, forecast, spread = (fields[i * channels :][:channels] for i in range(3))
@@ -86,11 +97,25 @@ def interpret(frame: Frame, index: int, channels: int) -> Message | None:
         return Event(index, regime, name.decode(), novelty)
     if frame.kind == wire.GAP:
         count, reason = frame.fields(wire.GAP_BODY)[0]
-        return Gap(index, count, _GAP_REASONS[reason])
+        return Gap(index, count, _GAP_REASONS.get(reason, "unknown"))
     if frame.kind == wire.STATUS:
         cost, lost, overflows, errors, stuck = frame.fields(wire.STATUS_BODY)[0]
         return Status(cost, lost, overflows, errors, bool(stuck))
     return None
+
+
+def read_description(text: bytes) -> dict[str, Any]:
+    try:
+        description = json.loads(text)
+        version = description["wire"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        version = "unknown"
+    if version != wire.VERSION:
+        raise ModecastError(
+            f"the board's wire format is {printable(str(version))}, not {wire.VERSION}: "
+            "run `modecast flash`"
+        )
+    return description
 
 
 def printable(text: str) -> str:

@@ -50,7 +50,7 @@ class Repl:
         self.patience = 60
         self.reset()
         with suppress(ValueError):
-            self.has_watchdog = config.parse(self.read_text(config.PATH) or "")["watchdog"]
+            self.has_watchdog = config.parse(self.read(config.PATH) or b"")["watchdog"]
 
     def reset(self) -> None:
         """Stop whatever runs, and empty the heap."""
@@ -74,14 +74,14 @@ class Repl:
     def exists(self, path: str) -> bool:
         return bool(self.evaluate(f"_exists({path!r})"))
 
-    def read_text(self, path: str, limit: int = 4096) -> str | None:
+    def read(self, path: str, limit: int = 4096) -> bytes | None:
         """The start of a file, or None if there is none."""
         if not self.exists(path):
             return None
         self.run(f"with open({path!r}, 'rb') as _f: _data = _f.read({limit})")
         data = self.evaluate("binascii.b2a_base64(_data).decode()")
         self.run("del _data")
-        return b64decode(data).decode(errors="replace")
+        return b64decode(data)
 
     def put(self, files: dict[str, bytes], progress: Callable[[float], None] | None = None) -> int:
         """Copy the files that differ, each whole or not at all. Returns how many they were."""
