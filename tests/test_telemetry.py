@@ -30,8 +30,8 @@ from modecast_host.device.client import Client, RefusedError
 from modecast_host.device.messages import Frame, Gap, Sample, Splitter, Status, interpret
 from modecast_host.device.ports import Port
 from modecast_host.device.telemetry import Telemetry
-from modecast_host.logfile import open_log
 from modecast_host.recording import Recording
+from modecast_host.recording.logfile import open_log
 from modecast_host.scoring import Scorer
 from support import ROOT, assert_refused, modecast
 from virtual_board import PATIENCE, mpremote, virtual_board, wait_until, write_recording
