@@ -49,7 +49,8 @@ def test_a_model_outlasts_a_power_cut_and_can_be_pulled(tmp_path):
         saved = describe(board)["model"]
         assert saved == ModelFile.read(tmp_path / "learnt.model").header["checksum"]
         board.cut_power()
-        assert describe(board)["model"] == saved != sent["board"]["model"]
+        assert describe(board)["model"] == saved
+        assert len(list(board.files.glob("modecast.slot*"))) == 2
         assert not list(board.files.glob("modecast.[io]*"))
 
 

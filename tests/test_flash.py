@@ -131,6 +131,26 @@ def test_the_port_is_found_and_found_again(monkeypatch, tmp_path):
         assert port.name == board.port
 
 
+@pytest.mark.parametrize(
+    ("cause", "words"),
+    [
+        (FileNotFoundError(2, "not found"), "no port COM4"),
+        (PermissionError(13, "denied"), "in use"),
+    ],
+)
+def test_port_faults_are_named_as_windows_reports_them(cause, words, monkeypatch):
+    def refuse(line):
+        raise serial.SerialException(f"could not open port {line.port!r}: {cause!r}")
+
+    board = [SimpleNamespace(device=name, vid=1, serial_number="1") for name in ("COM3", "COM4")]
+    monkeypatch.setattr(ports, "comports", lambda: board)
+    monkeypatch.setattr(serial.Serial, "open", refuse)
+    port = ports.Port("COM4")
+    with pytest.raises(ModecastError, match=words):
+        port.open(1)
+    assert port.name == "COM4"
+
+
 def test_the_forecaster_is_sized_to_the_heap(tmp_path):
     plan = Plan(6, 25, 50)
     assert install.size_to_heap(plan, {}, 200_000, 4) is plan
@@ -184,4 +204,6 @@ def test_bench_measures_a_board_and_leaves_it_as_it_was(tmp_path):
         figures = run("bench", "--port", board.port, "--samples", 48)
         assert [path.name for path in board.files.iterdir()] == ["main.py"]
     assert set(figures["us_per_sample"]) == {"modecast", "rls", "textbook_dmd"}
-    assert 60_000 < figures["live_bytes"]["modecast"] < 100_000
+    assert figures["live_bytes"]["modecast"] == pytest.approx(
+        Plan(6, 25, 50).bytes_with(8), rel=0.3
+    )

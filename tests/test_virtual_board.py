@@ -292,6 +292,12 @@ def test_the_command_prints_its_port_and_cleans_up_when_stopped(tmp_path, record
     assert (files / "kept").read_text() == "abc"
 
 
+def test_a_system_without_pseudo_terminals_is_told_so(tmp_path, recording, monkeypatch):
+    monkeypatch.delattr(os, "openpty")
+    with pytest.raises(ModecastError, match="on Windows, use WSL"):
+        virtual_board(tmp_path, recording)
+
+
 def test_bad_input_is_refused(tmp_path, recording):
     precious = tmp_path / "precious"
     precious.write_text("mine")

@@ -7,19 +7,12 @@ from .. import options
 from ..virtual import SENSORS
 
 
-def _speed(text: str) -> float:
-    speed = float(text)
-    if not 0 <= speed <= 1000:
-        raise ValueError(f"{text} is not a speed from 0 to 1000")
-    return speed
-
-
 @click.command()
 @click.argument("file", type=options.RECORDING)
 @click.option("--link", type=click.Path(path_type=Path), help="Link this path to the port.")
 @click.option(
     "--speed",
-    type=_speed,
+    type=options.Number(0, 1000),
     default=1.0,
     show_default=True,
     metavar="X",

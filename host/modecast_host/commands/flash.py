@@ -13,12 +13,7 @@ def _pin(text: str) -> int | str:
 @click.command()
 @options.port
 @click.option("--rate", type=options.HERTZ, metavar="HZ", help="Samples per second.  [first: 50]")
-@click.option(
-    "--horizon",
-    type=options.HORIZON,
-    metavar="TIME|SAMPLES",
-    help="How far ahead to forecast.  [first: 0.5s]",
-)
+@options.span("--horizon", "How far ahead to forecast.  [first: 0.5s]")
 @click.option("--channels", type=click.Choice([3, 6]), help="3 leaves out the gyroscope.")
 @click.option("--i2c", type=_pin, metavar="ID", help="The I2C bus.")
 @click.option("--sda", type=_pin, metavar="PIN", help="Its data pin.")
@@ -28,7 +23,9 @@ def _pin(text: str) -> int | str:
     metavar="auto|FILE",
     help="auto finds the IMU; a file on the board is replayed in its place.",
 )
-@click.option("--autosave", type=float, metavar="SECONDS", help="Save this often; 0 is never.")
+@click.option(
+    "--autosave", type=options.Number(0), metavar="SECONDS", help="Save this often; 0 is never."
+)
 @click.option("--watchdog/--no-watchdog", default=None, help="Reset a board that hangs for 8 s.")
 @options.forecaster
 @click.option("--replace-main", is_flag=True, help="Set your own main.py aside as main.py.N.bak.")

@@ -7,7 +7,7 @@ from .. import options
 
 @click.command()
 @options.port
-@click.option("--out", type=options.OUTPUT_FILE, required=True, help="A new .csv or .mcap file.")
+@options.out("A new .csv or .mcap file.", required=True)
 @click.option("--samples", type=click.IntRange(1), help="Stop after this many, not at Ctrl-C.")
 @click.option(
     "--restart",

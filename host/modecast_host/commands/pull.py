@@ -16,8 +16,10 @@ def pull(model: Path, port: str | None, save: bool, as_json: bool) -> None:
     from ..device.ports import Port
     from ..models.tables import show_model
     from ..output import display
+    from ..output.files import check_outputs
 
+    check_outputs([model])
     file = models.pull(Port(port), save)
     file.write(model)
     show_model(file.summary(), as_json)
-    display.note(f"Saved {model}")
+    display.note_saved(model)

@@ -1,7 +1,6 @@
 """Find a board's serial port, open it, and explain a failure to."""
 
 import errno
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -30,9 +29,10 @@ class Port:
 
     def open(self, timeout: float) -> SerialTransport:
         """Through mpremote, which knows how to open and close without resetting an ESP32."""
-        if self._identity and not os.path.exists(self.name):
+        if self._identity:
             same = [p.device for p in comports() if (p.vid, p.serial_number) in self._identity]
-            self.name = min(same, default=self.name)
+            if self.name not in same:
+                self.name = min(same, default=self.name)
         try:
             transport = SerialTransport(self.name, timeout=timeout)
         except TransportError:
@@ -54,14 +54,15 @@ class Port:
         try:
             serial.Serial(self.name, 115200, exclusive=True).close()
         except OSError as error:
-            if error.errno == errno.ENOENT:
+            # On Windows pyserial gives only text, and a port in use is a PermissionError.
+            if error.errno == errno.ENOENT or "FileNotFoundError(" in str(error):
                 return f"there is no port {self.name}: plug the board in, or check --port"
             if error.errno == errno.EACCES:
                 return (
                     f"no permission to open {self.name}: join the group that owns it "
                     "(sudo usermod -aG dialout $USER), and log in again"
                 )
-            if error.errno in (errno.EBUSY, errno.EAGAIN):
+            if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError(" in str(error):
                 return f"{self.name} is in use: close mpremote, Thonny or the other modecast"
             return f"cannot open {self.name} as a serial port: {error}"
         return f"cannot open {self.name}: try again"

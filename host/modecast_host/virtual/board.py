@@ -38,10 +38,10 @@ class VirtualBoard:
         heap: int = 400_000,
         **reading: Any,
     ) -> None:
+        self._terminal = Terminal(link)
         source = Recording(recording, **reading)
         if source.rate is None:
             raise ModecastError(f"{recording} does not show its rate; give --rate")
-        self._terminal = Terminal(link)
         self._scratch = tempfile.TemporaryDirectory(prefix="modecast-board-")
         self._process: subprocess.Popen[bytes] | None = None
         self._source = source

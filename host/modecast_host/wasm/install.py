@@ -39,12 +39,15 @@ def _install(folder: Path) -> None:
     print(f"Installing MicroPython {VERSION} into {folder}", file=sys.stderr)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as draft:
-        command = [npm, "install", "--prefix", draft, "--ignore-scripts", "--no-audit", "--no-fund"]
+        # No path among the arguments: on Windows, npm is a batch file, and cmd would parse them.
+        command = [npm, "install", "--prefix", ".", "--ignore-scripts", "--no-audit", "--no-fund"]
         try:
             subprocess.run(
                 [*command, f"{PACKAGE}@{VERSION}"],
                 capture_output=True,
-                text=True,
+                cwd=draft,
+                encoding="utf-8",
+                errors="replace",
                 check=True,
                 timeout=_INSTALL_SECONDS,
             )
