@@ -13,10 +13,10 @@ import pytest
 from made_recordings import save_recording
 from modecast_host import ModecastError
 from modecast_host.evaluation.assessment import Request
-from modecast_host.evaluation.executors import Workers, start_workers
 from modecast_host.evaluation.fleet import assess_files
 from modecast_host.evaluation.series import read_series
 from modecast_host.horizon import Horizon
+from modecast_host.workers import Workers, start_workers
 from speed import loopback_cluster, without_times
 from support import assert_refused, exercises, modecast
 
@@ -98,7 +98,7 @@ def test_work_goes_on_after_a_worker_dies_and_the_loss_is_plain():
 
 def test_workers_end_when_the_command_is_killed():
     code = (
-        "import os; from modecast_host.evaluation.executors import start_workers\n"
+        "import os; from modecast_host.workers import start_workers\n"
         "with start_workers(2) as workers:\n"
         "    print(workers.executor.submit(abs, -3).result(), flush=True); os._exit(0)"
     )

@@ -20,7 +20,7 @@ HOST_LAYERS = """
     simulation smoothing dynamics
     models
     recording settings scoring wasm
-    output numerics portable
+    output numerics portable workers
     horizon
     errors
 """

@@ -16,7 +16,6 @@ import numpy as np
 from modecast_host import ModecastError, forecast, read
 from modecast_host.evaluation.assessment import Request
 from modecast_host.evaluation.contenders import DEFAULT_BASELINES
-from modecast_host.evaluation.executors import THIS_PROCESS, Workers, start_workers
 from modecast_host.evaluation.fleet import assess_files
 from modecast_host.evaluation.series import read_series
 from modecast_host.evaluation.tables import NAMES
@@ -24,6 +23,7 @@ from modecast_host.horizon import Horizon
 from modecast_host.output.files import replacing
 from modecast_host.recording import find_recordings
 from modecast_host.simulation.setup import Setup
+from modecast_host.workers import THIS_PROCESS, Workers, start_workers
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "accuracy.md"

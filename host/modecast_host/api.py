@@ -17,7 +17,6 @@ from modecast.modes import Mode
 from .errors import ModecastError
 from .evaluation.assessment import Assessment, Request
 from .evaluation.contenders import DEFAULT_BASELINES, check_baselines
-from .evaluation.executors import start_workers
 from .evaluation.series import Series, read_series
 from .horizon import Horizon
 from .numerics.tables import as_table
@@ -27,6 +26,7 @@ from .simulation.setup import Setup
 from .simulation.whole import replay_whole
 from .tuning.budget import Budget
 from .tuning.search import tune_series
+from .workers import start_workers
 
 File = str | PathLike[str]
 

@@ -59,13 +59,13 @@ def evaluate(
     from ..errors import ModecastError
     from ..evaluation.assessment import Request
     from ..evaluation.contenders import DEFAULT_BASELINES
-    from ..evaluation.executors import start_workers
     from ..evaluation.fleet import assess_files, scores_above
     from ..evaluation.series import read_series
     from ..evaluation.tables import show_evaluation
     from ..output.display import note, print_json, progress
     from ..recording import find_recordings
     from ..simulation.setup import Setup
+    from ..workers import start_workers
 
     files = find_recordings(paths)
     request = Request(

@@ -31,13 +31,13 @@ def report(
     as_json: bool,
 ) -> None:
     """Write one self-contained HTML page on how a recording is forecast."""
-    from ..evaluation.executors import start_workers
     from ..evaluation.series import read_series
     from ..output.display import note_saved, print_json, progress
     from ..output.files import check_outputs, replacing
     from ..reporting.page import check_libraries, render
     from ..reporting.study import study_series
     from ..simulation.setup import Setup
+    from ..workers import start_workers
 
     check_libraries()
     check_outputs([out], [file, model, forecaster["settings"]])
@@ -45,8 +45,8 @@ def report(
     with replacing(out) as draft, progress("reporting") as advance:
         series = read_series(file, labels=labels, **reading)
         with start_workers(**workers) as started:
-            study = study_series(series, horizon, setup, started, advance)
-        page = render(study, with_dynamics=not quick)
+            study = study_series(series, horizon, setup, started, not quick, advance)
+        page = render(study)
         draft.write_text(page, encoding="utf-8", errors="replace")
     if as_json:
         print_json(study.figures)

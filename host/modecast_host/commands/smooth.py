@@ -6,6 +6,9 @@ import click
 from .. import options
 from ..horizon import Horizon
 
+# Values: for fewer, starting a process takes longer than it saves.
+_WORTH_PROCESSES = 100_000
+
 
 @click.command()
 @click.argument("file", type=options.RECORDING)
@@ -30,6 +33,7 @@ from ..horizon import Horizon
 )
 @click.option("--separate", is_flag=True, help="Fill each channel from its own model only.")
 @options.plot("the result")
+@options.workers
 @options.as_json
 def smooth(
     file: Path,
@@ -41,6 +45,7 @@ def smooth(
     period: Horizon | None,
     separate: bool,
     plot: Path | None,
+    workers: dict[str, Any],
     as_json: bool,
     **choices: Any,
 ) -> None:
@@ -55,13 +60,16 @@ def smooth(
     from ..smoothing.drawing import save_picture
     from ..smoothing.repaired_file import write_repaired
     from ..smoothing.verdict import show_repair
+    from ..workers import start_workers
 
     check_outputs([out, plot], [file])
     recording = Recording(file, **reading)
     rows = recording.read(limit=Limit(repair.MAX_ROWS, "rows"), stamps=bool(out))
     if unfilled := recording.tally.lost - int(rows.filled.sum()):
         note(f"Warning: the longest gaps in time are cut short, by {unfilled:,} rows in all")
-    with progress(recording.name) as advance:
+    if rows.values.size < _WORTH_PROCESSES or len(recording.channels) == 1:
+        workers["jobs"] = workers["jobs"] or 1
+    with start_workers(**workers) as started, progress(recording.name) as advance:
         result = repair.smooth(
             rows.values,
             recording.channels,
@@ -70,6 +78,7 @@ def smooth(
             joint=not separate,
             forecast=forecast.samples(recording.rate) if forecast else 0,
             holdout=holdout.samples(recording.rate) if holdout else 0,
+            map_=started.executor.map,
             advance=advance,
         )
     if plot:

@@ -36,7 +36,6 @@ def tune(
     as_json: bool,
 ) -> None:
     """Find the best settings for a recording within a board's memory and time."""
-    from ..evaluation.executors import start_workers
     from ..evaluation.series import read_series
     from ..output.display import note_saved, print_json, progress
     from ..output.files import check_outputs
@@ -44,6 +43,7 @@ def tune(
     from ..tuning.budget import Budget
     from ..tuning.search import tune_series
     from ..tuning.tables import show_tuning
+    from ..workers import start_workers
 
     if cpu_share and not mhz:
         raise click.UsageError("--cpu-share needs --mhz")

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import ModecastError
 from ..numerics.tables import as_table
+from ..numerics.threads import one_thread
 from . import predictability
 from .crossmap import Cause, Effect, Link, unless_echo
 from .embedding import complete_rows, embed, shifted, thinned, time_scales
@@ -123,6 +124,7 @@ class Analysis:
         }
 
 
+@one_thread
 def analyze(
     values: np.ndarray,
     names: Sequence[str] | None = None,

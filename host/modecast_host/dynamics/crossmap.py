@@ -19,6 +19,9 @@ _DRAWS = 4
 _BEFORE = (0, -1, -2)
 _AFTER = (1, 2)
 _SURROGATES = 199
+# If this many of the first few surrogates do as well, the rest could not change the verdict.
+_FIRST_SURROGATES = 29
+_ENOUGH_RIVALS = 3
 _MIN_SKILL = 0.1
 _CONVERGENCE_P = 0.05
 _SURROGATE_P = 0.01
@@ -98,10 +101,10 @@ class Cause:
         rest = self.series - wave
         return wave, np.concatenate([rest, rest, rest[::-1], rest[::-1]])
 
-    def surrogates(self, rows: np.ndarray) -> np.ndarray:
-        """Every surrogate's values at `rows`, along a new first axis."""
+    def surrogates(self, rows: np.ndarray, which: slice) -> np.ndarray:
+        """Some surrogates' values at `rows`, along a new first axis."""
         wave, rest = self._parts
-        return take(wave, rows) + rest[np.add.outer(self._shifts, rows)]
+        return take(wave, rows) + rest[np.add.outer(self._shifts[which], rows)]
 
 
 class Effect:
@@ -171,12 +174,17 @@ class Effect:
         return float(correlation(recovered, take(cause.series, rows)))
 
     def _surrogate_p(self, cause: Cause, skill: float) -> float:
-        """The surrogates choose their best offset too, as the real series did."""
+        rivals = self._rivals(cause, skill, slice(_FIRST_SURROGATES))
+        if rivals.sum() < _ENOUGH_RIVALS:
+            rivals = np.append(rivals, self._rivals(cause, skill, slice(_FIRST_SURROGATES, None)))
+        return float((1 + rivals.sum()) / (1 + len(rivals)))
+
+    def _rivals(self, cause: Cause, skill: float, which: slice) -> np.ndarray:
+        """True for each surrogate that does as well, at its own best offset as the series did."""
         skills = []
         for steps in self._before:
             nearest, rows = self._moved(self._full, steps)
-            recovered = self._full.average(cause.surrogates(nearest))
-            skills.append(correlation(recovered, cause.surrogates(rows)))
-        rivals = np.max(skills, axis=0)
+            recovered = self._full.average(cause.surrogates(nearest, which))
+            skills.append(correlation(recovered, cause.surrogates(rows, which)))
         # A series that is all rhythm equals its surrogates, but for rounding.
-        return float((1 + (rivals >= skill - 1e-4).sum()) / (1 + len(rivals)))
+        return np.max(skills, axis=0) >= skill - 1e-4

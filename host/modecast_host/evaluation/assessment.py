@@ -9,9 +9,9 @@ from ..errors import ModecastError
 from ..horizon import Horizon
 from ..scoring import warm_up
 from ..simulation.setup import Setup
+from ..workers import Workers
 from .bootstrap import rmse_difference
 from .contenders import DEFAULT_BASELINES, NAIVE, Outcome, Run, perform
-from .executors import Workers
 from .series import Series
 
 

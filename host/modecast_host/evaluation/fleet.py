@@ -9,9 +9,9 @@ from statistics import geometric_mean
 from typing import Any
 
 from ..errors import ModecastError
+from ..workers import LOST, LOST_MESSAGE, Workers
 from .assessment import Assessment, Request
 from .contenders import check_baselines
-from .executors import LOST, LOST_MESSAGE, Workers
 from .series import Series
 
 # Reading stays this far ahead of the workers, so that memory does not grow with the fleet.

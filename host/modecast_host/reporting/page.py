@@ -7,16 +7,14 @@ from importlib.util import find_spec
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from modecast import __version__
 
-from ..errors import MissingExtraError, ModecastError
+from ..errors import MissingExtraError
 from ..evaluation import tables
 from ..horizon import duration
 from ..models.tables import describe_start
 from . import charts
-from .moments import liveliest_stretch, longest_stay
+from .moments import longest_stay
 from .study import Study
 
 if TYPE_CHECKING:
@@ -25,8 +23,6 @@ if TYPE_CHECKING:
 _MAX_REGIMES = 12
 _CLOSE_UP_PERIODS = 16
 _DOTS_PER_INCH = 130
-_DYNAMICS_ROWS = 4000
-_DYNAMICS_CHANNELS = 6
 
 
 def check_libraries() -> None:
@@ -36,7 +32,7 @@ def check_libraries() -> None:
             raise MissingExtraError(library, "plot")
 
 
-def render(study: Study, with_dynamics: bool = True) -> str:
+def render(study: Study) -> str:
     import jinja2
 
     figures, series, model = study.figures, study.series, study.figures["model"]
@@ -69,7 +65,7 @@ def render(study: Study, with_dynamics: bool = True) -> str:
         method_rows=tables.method_rows(asked),
         legend=tables.LEGEND,
         moments=[_novel(study, moment) for moment in figures["novel_moments"]],
-        dynamics=_dynamics(study) if with_dynamics else None,
+        dynamics=study.dynamics,
     )
 
 
@@ -94,28 +90,6 @@ def _novel(study: Study, moment: dict[str, Any]) -> dict[str, Any]:
     start = max(0, moment["row"] - 2 * study.close_up_rows // 3)
     rows = slice(start, start + study.close_up_rows)
     return moment | {"close_up": charts.close_up(study, rows, width=5.4, mark=moment["row"])}
-
-
-def _dynamics(study: Study) -> dict[str, Any]:
-    """The empirical-dynamics analysis of a bounded part, or why there is none."""
-    series = study.series
-    rows = liveliest_stretch(series.values, study.weights, _DYNAMICS_ROWS)
-    channels = np.flatnonzero(study.weights)[:_DYNAMICS_CHANNELS]
-    names = [series.channels[channel] for channel in channels]
-    try:
-        from .. import dynamics
-        from ..dynamics.verdict import verdict
-
-        analysis = dynamics.analyze(series.values[rows, channels], names, series.rate)
-    except ModecastError as error:
-        return {"problem": str(error)}
-    return {
-        "problem": None,
-        "rows": [rows.start, rows.stop],
-        "channels": names,
-        "verdict": verdict(analysis.summary()),
-        "charts": dynamics.figures(analysis),
-    }
 
 
 def _moment(study: Study, row: int) -> str:

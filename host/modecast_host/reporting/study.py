@@ -11,13 +11,14 @@ from modecast.plan import MAX_HORIZON
 
 from ..evaluation.agreement import label_agreement
 from ..evaluation.assessment import Assessment, Request
-from ..evaluation.executors import Workers
 from ..evaluation.series import Series
 from ..horizon import Horizon, fast_rate
 from ..scoring import mean_window, real_values, score_whole, warm_up
 from ..simulation.picture import when_due
 from ..simulation.setup import Setup
 from ..simulation.whole import replay_whole
+from ..workers import Workers
+from .dynamics import dynamics_section
 from .moments import liveliest_stretch, longest_stay, most_novel
 
 # The baselines are slow, so they see at most this many rows, or this many horizons.
@@ -44,6 +45,7 @@ class Study:
     stretch: slice
     close_up_rows: int
     figures: dict[str, Any]
+    dynamics: dict[str, Any] | None
 
 
 def study_series(
@@ -51,6 +53,7 @@ def study_series(
     horizon: Horizon | None,
     setup: Setup,
     workers: Workers,
+    with_dynamics: bool = True,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Study:
     series = replace(series, t=series.t - series.t[0], values=real_values(series.values))
@@ -69,9 +72,10 @@ def study_series(
     if setup.model and "network" in setup.model.header:
         horizons = [ahead]  # A network serves no other.
     request = Request([Horizon(each, is_seconds=False) for each in horizons], setup=setup)
-    # The workers compare while this process replays the whole.
+    # The workers compare while this process replays and analyses.
     comparison = Assessment(replace(series[stretch], labels=None), request, workers)
     said, regimes = replay_whole(series.values, settings, advance=advance)
+    dynamics = dynamics_section(series, weights) if with_dynamics else None
 
     close_up_rows = max(_CLOSE_UP_WINDOWS * mean_window(rate), 4 * ahead)
     names = said.regime_name or [""] * len(series.t)
@@ -110,4 +114,5 @@ def study_series(
         stretch,
         close_up_rows,
         figures,
+        dynamics,
     )

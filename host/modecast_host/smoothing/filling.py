@@ -100,6 +100,10 @@ def _rehearse(
         cells = _trial_cells(values, shapes, random) & (spread > 0)
         if not cells.any():
             continue
+        if gaps and len(places := runs(_any_in_row(cells))) > _ENOUGH_GAPS - gaps:
+            # The last round goes only as far as it must.
+            end = places[_ENOUGH_GAPS - gaps, 0]
+            values, cells = values[:end], cells[:end]
         cut = np.where(cells, np.nan, values)
         pairs = zip(models, cut.T, strict=True)
         separate = together = side_by_side([model.smooth(one).estimate for model, one in pairs])

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import optimize
 from scipy.ndimage import uniform_filter1d
+from statsmodels.tsa.statespace.kalman_filter import MEMORY_CONSERVE
 
 from ..errors import ModecastError
 from ..numerics.rhythm import find_rhythm
@@ -145,10 +146,14 @@ def _autoregression(series: np.ndarray, order: int | None) -> tuple[float, ...]:
     return tuple(stabilised(best[None], 0.999)[0].tolist()) if len(best) else ()
 
 
+def _stretch_rows(period: float) -> int:
+    return int(np.clip(4 * period, _STRETCH, _MAX_STRETCH))
+
+
 def _stretches(series: np.ndarray, period: float, footing: int) -> list[tuple[np.ndarray, int]]:
     """Pieces of the series, each with the number of its first rows to leave unscored."""
     seen = np.flatnonzero(np.isfinite(series))
-    size = int(np.clip(4 * period, _STRETCH, _MAX_STRETCH))
+    size = _stretch_rows(period)
     groups = [seen]
     if len(seen) > _STRETCHES * size:
         starts = np.linspace(0, len(seen) - size, 2 * _STRETCHES + 1).astype(int)[1::2]
@@ -182,23 +187,28 @@ def _maximise(shape: Model, stretches: list[tuple[np.ndarray, int]]) -> tuple[fl
         variances = Variances(noise=noise, **dict(zip(free, others, strict=True)))
         return replace(shape, variances=variances, log=False)
 
-    def cost(ratios: np.ndarray) -> float:
+    def cost(ratios: np.ndarray, among: list[tuple[np.ndarray, int]] = scaled) -> float:
         trial = model(ratios)
-        total = sum(trial.concentrated(*stretch).loglike() for stretch in scaled)
+        total = sum(trial.concentrated(*stretch).loglike() for stretch in among)
         return -total / len(scored) if np.isfinite(total) else 1e6
 
     # The likelihood has flats and false summits, so climb from the best points of a grid.
     short = len(scored) <= _SHORT
     levels = [_STARTS[key][: 1 if key == "ar" and not short else None] for key in free]
-    starts = sorted(map(np.array, product(*levels)), key=cost)[: 2 if short else 1]
+    # One stretch is enough to rank them by.
+    values, skip = scaled[len(scaled) // 2]
+    middle = scaled if short else [(values[: skip + _stretch_rows(shape.period or 0)], skip)]
+    grid = sorted(map(np.array, product(*levels)), key=lambda ratios: cost(ratios, middle))
     limits = {"ftol": 1e-6 if short else 1e-4, "eps": 1e-3, "maxfun": 150 if short else 40}
     climbs = [
         optimize.minimize(cost, start, bounds=[_BOUNDS] * len(free), options=limits)
-        for start in starts
+        for start in grid[: 2 if short else 1]
     ]
     best = min(climbs, key=lambda climb: climb.fun)
     found = model(best.x)
-    scale = unit**2 * np.mean([found.concentrated(*stretch).filter().scale for stretch in scaled])
+    scale = unit**2 * np.mean(
+        [found.concentrated(*one).filter(conserve_memory=MEMORY_CONSERVE).scale for one in scaled]
+    )
     variances = Variances(*(float(scale * share) for share in astuple(found.variances)))
     stretching = np.log(scored).sum() if shape.log else 0.0
     deviance = 2 * (len(scored) * (best.fun + np.log(unit)) + stretching)

@@ -67,7 +67,7 @@ class JointFiller:
         system = System(transition, all_shocks, np.eye(channels, size), 1e-4 * shocks)
         before = rest[side - order : side][::-1].ravel()
         observed = (self._values[around] - template)[side : side + stop - start + order]
-        run = system.bind(observed, (transition @ before, all_shocks)).smooth()
+        run = system.smooth(observed, (transition @ before, all_shocks))
         mean = run.smoothed_state.T[:-order, :channels] + template[side:-side]
         variance = np.diagonal(run.smoothed_state_cov)[:-order, :channels]
 

@@ -1,7 +1,7 @@
 """One channel as trend + seasonal + autoregressive + noise."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -21,7 +21,7 @@ _HARMONICS = 6
 _UNKNOWN = 1e7
 _ROUGHLY_KNOWN = 1e3
 # Long series go by in blocks, each smoothed with a look ahead, so that memory stays fixed.
-_BLOCK = 5000
+_BLOCK = 2500
 _HEAD = 300
 _LOOK_AHEAD = 1000
 _MAX_LOOK_AHEAD = 10_000
@@ -86,24 +86,24 @@ class Model:
     def filter(self, series: np.ndarray, initial: State | None = None) -> Estimate:
         """The signal at each row, from that row and those before it."""
         design = self._system().design[0]
-        pieces = [
-            (design @ run.filtered_state, _along(design, run.filtered_state_cov))
-            for run, _ in self._runs(series, initial)
-        ]
-        return self._estimate(*np.hstack(pieces))
+
+        def signal(run: Any) -> list[np.ndarray]:
+            return [design @ run.filtered_state, _along(design, run.filtered_state_cov)]
+
+        return self._estimate(*self._run(series, initial, signal))
 
     def predict(self, series: np.ndarray, horizon: int) -> np.ndarray:
         """Row i holds the forecast of row i + horizon, from rows 0 to i."""
         system = self._system()
         ahead = system.design[0] @ np.linalg.matrix_power(system.transition, horizon)
-        means = np.concatenate([ahead @ run.filtered_state for run, _ in self._runs(series, None)])
+        (means,) = self._run(series, None, lambda run: [ahead @ run.filtered_state])
         return np.where(np.isfinite(series).cumsum() > 0, self._outward(means), np.nan)
 
     def forecast(self, series: np.ndarray, steps: int, initial: State | None = None) -> Estimate:
         """The `steps` samples that follow the series."""
-        runs = self._runs(np.append(series, np.full(steps, np.nan)), initial)
-        pieces = [(run.forecasts[0], run.forecasts_error_cov[0, 0]) for run, _ in runs]
-        return self._estimate(*np.hstack(pieces)[:, len(series) :])
+        longer = np.append(series, np.full(steps, np.nan))
+        said = self._run(longer, initial, lambda run: [run.forecasts, run.forecasts_error_cov[0]])
+        return self._estimate(*said[:, len(series) :])
 
     def smooth(self, series: np.ndarray, initial: State | None = None) -> Smoothed:
         """Each row, from the rows on both sides of it."""
@@ -111,13 +111,11 @@ class Model:
         design, noise = system.design[0], system.noise[0, 0]
         owners = np.repeat(range(3), [self.trend, len(self.seasons), len(self.ar)])
         readouts = design * (owners == np.arange(3)[:, None])
-        pieces = [
-            np.vstack([readouts @ run.smoothed_state, _along(design, run.smoothed_state_cov)])[
-                :, :rows
-            ]
-            for run, rows in self._runs(series, initial, smooth=True)
-        ]
-        trend, seasonal, ar, variance = np.hstack(pieces)
+
+        def signal(run: Any) -> list[np.ndarray]:
+            return [readouts @ run.smoothed_state, _along(design, run.smoothed_state_cov)]
+
+        trend, seasonal, ar, variance = self._run(series, initial, signal, smooth=True)
         seen = np.isfinite(series)
         hidden = self._hidden_noise() / self._unit**2
         if hidden and noise:
@@ -197,10 +195,14 @@ class Model:
         response = np.fft.rfft([1, *np.negative(self.ar)], 1024)
         return self.variances.ar / float(np.abs(response).max()) ** 2
 
-    def _runs(
-        self, series: np.ndarray, initial: State | None, smooth: bool = False
-    ) -> Iterator[tuple[Any, int]]:
-        """statsmodels' results for each block, and how many of their rows are the block's own."""
+    def _run(
+        self,
+        series: np.ndarray,
+        initial: State | None,
+        read: Callable[[Any], list[np.ndarray]],
+        smooth: bool = False,
+    ) -> np.ndarray:
+        """What `read` takes from statsmodels' results for each block: a column for each row."""
         observed, system = self._inward(series), self._system()
         state = self._prior(observed)
         if initial is not None:
@@ -210,21 +212,26 @@ class Model:
             # So wide a prior drowns the first smoothed variances in rounding error. It is used
             # only to find where to centre a narrower one.
             head = observed[: min(np.searchsorted(seen, _HEAD) + 1, _BLOCK)]
-            centre = system.bind(head, state).smooth().smoothed_state[: self.unknowns, 0]
+            centre = system.smooth(head, state).smoothed_state[: self.unknowns, 0]
             if np.isfinite(head).sum() > self.unknowns:
                 state[0][: self.unknowns] = centre
                 state[1][: self.unknowns] *= _ROUGHLY_KNOWN / _UNKNOWN
+        pieces = []
         for start in range(0, len(observed), _BLOCK):
             stop = min(start + _BLOCK, len(observed))
             if smooth:
                 end = min(
                     np.searchsorted(seen, seen[stop - 1] + _LOOK_AHEAD), stop + _MAX_LOOK_AHEAD
                 )
-                run = system.bind(observed[start:end], state).smooth()
+                run = system.smooth(observed[start:end], state)
             else:
                 run = system.bind(observed[start:stop], state).filter()
-            yield run, stop - start
-            state = run.predicted_state[:, stop - start], run.predicted_state_cov[..., stop - start]
+            rows = stop - start
+            pieces.append(np.vstack(read(run))[:, :rows])
+            state = run.predicted_state[:, rows].copy(), run.predicted_state_cov[..., rows].copy()
+            # It holds a dozen covariances for each row, so it goes before the next is made.
+            del run
+        return np.hstack(pieces)
 
 
 def _along(design: np.ndarray, covariances: np.ndarray) -> np.ndarray:

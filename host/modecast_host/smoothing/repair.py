@@ -1,16 +1,18 @@
 """The whole job: a model for each channel, the gaps filled, the parts, and a forecast."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..errors import ModecastError
 from ..numerics.tables import as_table, runs
+from ..numerics.threads import one_thread
 from .filling import Trial, fill, side_by_side
 from .fitting import MIN_VALUES, Choices, fit
-from .model import Estimate, Model
+from .model import Estimate, Model, Smoothed
 
 MAX_ROWS = 1_000_000
 MAX_FORECAST = 100_000
@@ -69,6 +71,7 @@ class Repair:
         }
 
 
+@one_thread
 def smooth(
     values: np.ndarray,
     names: Sequence[str] | None = None,
@@ -78,12 +81,14 @@ def smooth(
     joint: bool = True,
     forecast: int = 0,
     holdout: int = 0,
+    map_: Callable[..., Iterable[Any]] = map,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Repair:
     """`values` has a column per channel, with NaN for missing.
 
     `forecast` is how many rows to forecast past the end. With `holdout`, the models are fitted
-    without that many last rows, and scored on their forecast of them.
+    without that many last rows, and scored on their forecast of them. An executor's `map` as
+    `map_` does the channels side by side.
     """
     values, names = as_table(values, names, MIN_VALUES, MAX_ROWS)
     if not 0 <= forecast <= MAX_FORECAST:
@@ -97,16 +102,10 @@ def smooth(
     columns = {name: values[:, index] for index, name in enumerate(names) if usable[index]}
     models: dict[str, Model] = {}
     smoothed = {}
-    for name, series in columns.items():
+    each = partial(_fit_and_smooth, training=training, choices=choices)
+    for name, both in zip(columns, map_(each, columns, columns.values()), strict=True):
+        models[name], smoothed[name] = both
         advance(0.7 * len(models) / len(columns))
-        try:
-            if (size := np.nanmax(np.abs(series))) and not _MAGNITUDES[0] < size < _MAGNITUDES[1]:
-                raise ModecastError(f"values of size {size:.0e} are out of range; rescale them")
-            models[name] = fit(series[:training], choices)
-            smoothed[name] = models[name].smooth(series)
-        except ModecastError as error:
-            raise ModecastError(f"{name}: {error}") from error
-    advance(0.7)
     known = values[:, usable]
     separate = side_by_side([one.estimate for one in smoothed.values()])
     filling, trial = fill(known, list(models.values()), separate, joint)
@@ -142,6 +141,19 @@ def smooth(
             if np.isfinite(series[training:]).any()
         },
     )
+
+
+@one_thread
+def _fit_and_smooth(
+    name: str, series: np.ndarray, training: int, choices: Choices | None
+) -> tuple[Model, Smoothed]:
+    try:
+        if (size := np.nanmax(np.abs(series))) and not _MAGNITUDES[0] < size < _MAGNITUDES[1]:
+            raise ModecastError(f"values of size {size:.0e} are out of range; rescale them")
+        model = fit(series[:training], choices)
+        return model, model.smooth(series)
+    except ModecastError as error:
+        raise ModecastError(f"{name}: {error}") from error
 
 
 def _score(model: Model, past: np.ndarray, future: np.ndarray) -> dict[str, float]:

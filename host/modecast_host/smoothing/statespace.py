@@ -7,6 +7,7 @@ from statsmodels.tsa.statespace.kalman_smoother import (
     SMOOTHER_STATE,
     SMOOTHER_STATE_COV,
     KalmanSmoother,
+    SmootherResults,
 )
 
 State = tuple[np.ndarray, np.ndarray]
@@ -32,8 +33,13 @@ class System:
         smoother["selection"], smoother["obs_cov"] = np.eye(size)[:, shocked], self.noise
         smoother["state_cov"] = self.shocks[np.ix_(shocked, shocked)]
         smoother.initialize_known(*initial)
-        smoother.smoother_output = SMOOTHER_STATE | SMOOTHER_STATE_COV
         return smoother
+
+    def smooth(self, observed: np.ndarray, initial: State) -> SmootherResults:
+        smoother = self.bind(observed, initial)
+        smoother.smoother_output = SMOOTHER_STATE | SMOOTHER_STATE_COV
+        smoother.memory_no_filtered = True
+        return smoother.smooth()
 
 
 def companion(coefficients: np.ndarray) -> np.ndarray:

@@ -7,12 +7,12 @@ from typing import Any
 from ..errors import ModecastError
 from ..evaluation.bootstrap import Difference, rmse_difference
 from ..evaluation.contenders import NAIVE, Outcome, Run, perform
-from ..evaluation.executors import Workers
 from ..evaluation.ledger import Errors
 from ..evaluation.series import Series
 from ..horizon import Horizon
 from ..scoring import channel_weights, warm_up
 from ..simulation.setup import Setup
+from ..workers import Workers
 from .budget import Budget, instructions_per_sample
 from .candidates import Candidate, candidates
 

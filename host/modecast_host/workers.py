@@ -1,4 +1,4 @@
-"""Where runs are performed: in this process, in several, or on a Dask cluster."""
+"""Where work is done: in this process, in several, or on a Dask cluster."""
 
 import multiprocessing
 import os
@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import MissingExtraError, ModecastError
+from .errors import MissingExtraError, ModecastError
 
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 30
