@@ -1,6 +1,7 @@
 """The commands, run as a user runs them."""
 
 import csv
+import gzip
 import json
 import os
 import subprocess
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 
 from modecast_host.portable.baselines import Rls, TextbookDmd
+from modecast_host.recording.logfile import open_log
 from modecast_host.simulation.forecasts import Forecasts
 from support import DEMO_RECORDING, assert_refused, exercises, modecast, replay, rmse, waves
 
@@ -34,7 +36,8 @@ def test_both_runtimes_report_the_same_frequencies():
 
 @pytest.mark.parametrize("runtime", ["numpy", "micropython"])
 def test_demo(runtime, tmp_path):
-    result = modecast("demo", "--runtime", runtime, cwd=tmp_path)
+    result = modecast("demo", "--runtime", runtime, "--recording", "demo.csv", cwd=tmp_path)
+    assert (tmp_path / "demo.csv").read_bytes() == gzip.decompress(DEMO_RECORDING.read_bytes())
     assert result.returncode == 0
     for words in ("hold the last sample", "Score 0.", "interval covered", "main frequencies"):
         assert words in result.stdout
@@ -62,6 +65,21 @@ def test_a_budget_gives_the_same_forecaster_on_both_runtimes(recording):
         json.loads(modecast(*arguments, name).stdout) for name in ("numpy", "micropython")
     )
     assert there["score"] == pytest.approx(here["score"], rel=0.005)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".mcap"])
+def test_logs_are_fitted_at_their_own_horizon_under_a_name_each(suffix, tmp_path):
+    paths = [tmp_path / f"{hertz}{suffix}" for hertz in (1, 4)]
+    for path in paths:
+        with open_log(path, ["ax", "ay", "az"], 50, 10) as log:
+            for index, sample in enumerate(waves([int(path.stem)], 15)):
+                log.sample(index, sample, sample, sample, 0, "", 0)
+    line = ("fit", *paths, "--out", tmp_path / "both.mcm", "--json", "--names")
+    model = json.loads(modecast(*line, "slow,fast").stdout)
+    found = {regime["name"]: regime["modes"][0]["frequency"] for regime in model["regimes"]}
+    assert (model["horizon"], found) == (10, pytest.approx({"slow": 1, "fast": 4}, rel=0.05))
+    assert_refused(modecast(*line, "slow"), "--names needs a name for each")
+    assert json.loads(modecast("simulate", paths[0], "--json").stdout)["horizon"] == 10
 
 
 def test_a_file_without_time_is_counted_in_samples(tmp_path):

@@ -19,14 +19,14 @@ COMMANDS = {name: main.get_command(CONTEXT, name) for name in main.list_commands
 RUNS = {
     "analyze": "in.csv --rows 200 --lag 60ms --exclusion 0",
     "bench": "--samples 48",
-    "demo": "",
+    "demo": "--recording demo.csv",
     "evaluate": "in.csv --quick --jobs 1 --horizon 0.5s",
-    "fit": "in.csv --horizon 0.5s --out new.mcm",
+    "fit": "in.csv --out new.mcm",
     "info": "in.csv",
     "merge": "a.mcm a.mcm --out new.mcm",
     "report": "in.csv --quick --jobs 1",
     "simulate": "in.csv --out new.csv",
-    "smooth": "in.csv --rows 200 --period 0.5s --trend 1 --ar 0 --out new.csv",
+    "smooth": "in.csv --rows 200 --period 0.5s --trend 1 --ar 0 --jobs 1 --out new.csv",
     "train": "in.csv --horizon 0.5s --out new.mcm",
     "tune": "in.csv --jobs 1 --out new.json",
 }

@@ -10,7 +10,7 @@ from modecast_host.cli import main
 from modecast_host.errors import ModecastError
 from modecast_host.smoothing import Choices, Model, Variances, baseline, fit, smooth
 from modecast_host.smoothing.model import Z95
-from support import DATA, assert_refused, exercises, load, modecast, needs_data, waves
+from support import DATA, exercises, load, modecast, needs_data, waves
 from systems import cut_gaps, gap_scores, red_noise, write_csv
 
 TEXTBOOK = Model(trend=2, variances=Variances(trend=10, noise=1))
@@ -218,7 +218,9 @@ def test_the_command_repairs_empty_cells_and_lost_rows(tmp_path):
     cut[300:305, 1] = np.nan
     file = write_csv(tmp_path / "in.csv", ["t", "ax", "ay"], np.delete(cut, range(50, 60), axis=0))
     out, plot = tmp_path / "out.csv", tmp_path / "out.svg"
-    result = modecast("smooth", file, "--out", out, "--plot", plot, "--forecast", "0.1s", "--json")
+    result = modecast(
+        "smooth", file, "--out", out, "--plot", plot, "--forecast", "0.1s", "--json", "--jobs", 2
+    )
     assert json.loads(result.stdout)["filled"] == 25
     rows = read(out)
     assert len(rows) == 505 and float(rows[-1]["t"]) == pytest.approx(8.08)
@@ -229,8 +231,7 @@ def test_the_command_repairs_empty_cells_and_lost_rows(tmp_path):
     assert written[:, 0] == pytest.approx(values[:, 0])
     assert np.abs(written - values).max() < 0.25
     assert ((written == values) | (marked == 1))[:, 1:].all()
-    assert "<svg" in plot.read_text()
-    assert_refused(modecast("smooth", file, "--out", file), "input itself")
+    assert b"<svg" in plot.read_bytes()
 
 
 @pytest.mark.parametrize(

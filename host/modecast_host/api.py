@@ -80,13 +80,14 @@ def forecast(
     """Replay `values`, a row per sample with NaN for missing, as `modecast simulate` does.
 
     `horizon` is a number of samples, or a time such as "0.5s", which needs a `rate` in Hz. By
-    default it is the model's own, or "0.5s".
+    default it is the model's own, or a log's, or "0.5s".
     """
     if runtime not in ("numpy", "micropython"):
         raise ModecastError(f"runtime must be 'numpy' or 'micropython', not {runtime!r}")
     setup = _setup(settings, model, experts, memory)
     series = _series(values, rate, setup)
-    job = setup.settings_for(series.channels, series.rate, _optional(horizon))
+    ahead_by = _optional(horizon) or setup.horizon(series.rate, series.logged_horizon)
+    job = setup.settings_for(series.channels, series.rate, ahead_by)
     said, regimes = replay_whole(series.values, job, runtime)
     scores = score_whole(series.values, said.forecast, said.spread, job["horizon"], series.rate)
     shape = series.values.shape if isinstance(values, Series) else np.shape(values)

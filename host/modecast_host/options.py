@@ -111,7 +111,7 @@ recordings = click.argument(
     type=click.Path(allow_dash=True, readable=False, path_type=Path),
 )
 optional_horizon = span(
-    "--horizon", "How far ahead to forecast.  [default: a model's own, or 0.5s, or with no rate 5]"
+    "--horizon", "How far ahead to forecast.  [default: a model's or a log's own, or 0.5s]"
 )
 model_out = out("The model file to write.", required=True)
 runtime = click.option(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
+from ..horizon import Horizon
 from ..recording import Recording
 from ..scoring import channel_weights
 
@@ -25,6 +26,7 @@ class Series:
     values: np.ndarray
     labels: np.ndarray | None = None
     filled: np.ndarray | None = None
+    logged_horizon: Horizon | None = None
 
     def facts(self) -> dict[str, Any]:
         """What every command's figures begin with. `rows` are those of the file."""
@@ -65,4 +67,5 @@ def read_series(path: Path, rows: int | None = None, **reading: Any) -> Series:
         whole.values,
         labels,
         whole.filled,
+        recording.logged_horizon,
     )

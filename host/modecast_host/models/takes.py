@@ -22,6 +22,9 @@ class Take:
     values: np.ndarray
     labels: np.ndarray | None = None
 
+    def named(self, name: str) -> "Take":
+        return Take(self.values, np.broadcast_to(name, len(self.values)))
+
 
 def read_takes(recordings: Sequence[Recording], new_rate: float | None, named: bool) -> list[Take]:
     first, takes, limit = recordings[0], [], Limit(_MAX_VALUES)

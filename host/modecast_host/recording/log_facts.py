@@ -1,8 +1,10 @@
 """Check what a log says of itself."""
 
 import math
+import re
 from collections.abc import Mapping
 
+from ..horizon import Horizon
 from .log_format import LOG_VERSION
 from .source import Source
 
@@ -19,3 +21,11 @@ def log_rate(source: Source, facts: Mapping[str, str]) -> float:
     except (KeyError, ValueError):
         pass
     raise source.error("it is a log whose version or rate is damaged")
+
+
+def log_horizon(facts: Mapping[str, str], rate: float) -> Horizon | None:
+    """How far ahead the board forecast. The samples are of use without it."""
+    text = facts.get("horizon", "")
+    return (
+        Horizon(int(text) / rate, is_seconds=True) if re.fullmatch(r"[1-9]\d{0,8}", text) else None
+    )

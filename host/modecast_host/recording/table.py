@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from ..horizon import Horizon
+
 HEAD_ROWS = 12_000
 
 
@@ -40,11 +42,12 @@ class Block:
 
 @dataclass
 class Facts:
-    """`log_channels` are the columns that hold samples, if the file is a log."""
+    """If the file is a log: its board's `horizon`, and the `log_channels` that hold samples."""
 
     format: str
     place: str = "line"
     rate: float | None = None
+    horizon: Horizon | None = None
     log_channels: list[int] | None = None
     details: dict[str, str | int | None] = field(default_factory=dict)
 

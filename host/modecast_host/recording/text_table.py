@@ -11,7 +11,7 @@ import numpy as np
 
 from . import cells
 from .layout import HEAD_BYTES, Layout, find_layout, is_remark, split
-from .log_facts import log_rate
+from .log_facts import log_horizon, log_rate
 from .log_format import LOG_MARK
 from .names import words
 from .source import Source
@@ -77,7 +77,8 @@ class TextTable:
             marks = self.columns[found.index(words(LOG_MARK))].cells
             pairs = re.findall(r"(\w+)=(\S+)", "".join(marks[:1]))
             # A log that was cut down by hand has lost its first row, and these with it.
-            self.facts.rate = log_rate(self._source, dict(pairs)) if pairs else None
+            self.facts.rate = rate = log_rate(self._source, dict(pairs)) if pairs else None
+            self.facts.horizon = log_horizon(dict(pairs), rate) if rate else None
             channels = [i for i, name in enumerate(found) if f"{name} forecast" in found]
             self.facts.log_channels = channels or None
             self.facts.format = "CSV log"

@@ -57,6 +57,7 @@ def study_series(
     advance: Callable[[float], None] = lambda share: None,
 ) -> Study:
     series = replace(series, t=series.t - series.t[0], values=real_values(series.values))
+    horizon = horizon or setup.horizon(series.rate, series.logged_horizon)
     settings, weights = setup.settings_for(series.channels, series.rate, horizon), series.weights()
     if not fast_rate(series.rate) and not setup.model:
         # Seconds and hertz would say little of days or years.

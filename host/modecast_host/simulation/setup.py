@@ -35,12 +35,15 @@ class Setup:
             return [Horizon(seconds, is_seconds=True) for seconds in _DEFAULT_SECONDS]
         return [Horizon(samples, is_seconds=False) for samples in _DEFAULT_SAMPLES]
 
+    def horizon(self, rate: float | None, logged: Horizon | None) -> Horizon:
+        """The one to use if none is asked for: the model's own, or else a log's."""
+        horizons = self.horizons(rate)
+        return logged if logged and not self.model else horizons[len(horizons) // 2]
+
     def settings_for(
-        self, channels: list[str], rate: float | None, horizon: Horizon | None
+        self, channels: list[str], rate: float | None, horizon: Horizon
     ) -> dict[str, Any]:
         """What `replay_on` takes. Options or a model that do not fit are refused before it runs."""
-        defaults = self.horizons(rate)
-        horizon = horizon or defaults[len(defaults) // 2]
         shape = {"channels": len(channels), "horizon": horizon.samples(rate), "rate": rate or 1.0}
         settings: dict[str, Any] = shape | self.options
         checked_plan(settings)

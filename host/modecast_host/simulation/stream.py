@@ -23,6 +23,7 @@ class Simulation:
     ) -> None:
         self._recording, self._runtime = recording, runtime
         self._setup = setup = setup or Setup()
+        horizon = horizon or setup.horizon(recording.rate, recording.logged_horizon)
         self._settings = setup.settings_for(recording.channels, recording.rate, horizon)
         self._names: list[str] | None = setup.model.header["names"] if setup.model else None
         self._named_rows: Counter[tuple[int, str]] = Counter()

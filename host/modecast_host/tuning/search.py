@@ -27,7 +27,9 @@ def tune_series(
     advance: Callable[[float], None] = lambda share: None,
 ) -> dict[str, Any]:
     """The figures, as `tune --json` prints them. `settings` are the options to use."""
-    job = Setup().settings_for(series.channels, series.rate, horizon)
+    setup = Setup()
+    horizon = horizon or setup.horizon(series.rate, series.logged_horizon)
+    job = setup.settings_for(series.channels, series.rate, horizon)
     tried = candidates(job, budget)
     series.weights()
     series.require_rows(2 * (warm_up(series.rate) + job["horizon"] + 1))
