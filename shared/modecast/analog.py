@@ -2,149 +2,162 @@
 
 import math
 
-from .arrays import (
-    TINY,
-    Array,
-    argmin,
-    dot,
-    floats,
-    np,
-    raw,
-    store,
-    take,
-    total,
-    zeros,
-)  # fmt: skip
+from .arrays import Array, argmin, dot, floats, np, raw, store, take, total, zeros
 from .lessons import Frame
 from .plan import LAG_BLOCKS, Plan
 from .ring import Ring
+from .scale import Scale
 
 _SLOW_SECONDS = 0.5
 _QUICK_SECONDS = 0.06
 _QUICK_HORIZONS = 0.12
-_DOUBT = 0.3
+_DOUBT = 0.85
+_NEAREST = 1e-5
+# The ring's own mean square counts this much in a channel's scale, so no row can overflow.
+_RING_SHARE = 0.25
+# Older rows that exceed the bound on forecasts by this much were a wild burst, and are cut down.
+_WILD = 100.0
 
 
 class Analogs:
-    """For each lag in the ring, a forgotten sum of the squared distance between now and then.
+    """For lags across the ring, a forgotten sum of the squared distance between now and then.
 
     Two analogs forget at different rates. Each takes the nearest lag from every block of lags,
-    which needs no sorting and finds separate repeats rather than one repeat's neighbours.
+    which needs no sorting and finds separate repeats rather than one repeat's neighbours. Their
+    forecasts are worked out a stride at a time, and handed out row by row.
     """
 
-    def __init__(self, plan: Plan, live: Frame, ring: Ring, weights: "list[Array]") -> None:
-        channels, lags, stride = plan.channels, plan.lags, plan.stride
+    def __init__(self, plan: Plan, live: Frame, ring: Ring) -> None:
+        channels, lags, spacing = plan.channels, plan.lags, plan.lag_spacing
+        self._plan = plan
         self._ring = ring
-        self._channels = channels
-        self._horizon_rows = plan.horizon_rows
-        # Column j is ring row `_first + j`, whose successor is `horizon_rows` further on.
-        self._first = plan.ring_rows - 1 - plan.horizon_rows - lags
-        self._end = self._first + lags
+        self._level = live.level
+        # Column j is ring row j * spacing.
         self._distances = zeros(2, lags)
         self._blocks = self._distances.reshape((2 * LAG_BLOCKS, lags // LAG_BLOCKS))
-        self._flat = self._distances.reshape((2 * lags,))
+        self._block_starts = np.arange(0, 2 * lags, lags // LAG_BLOCKS, dtype=np.int16)
         memories = (
             _SLOW_SECONDS * plan.pace, _QUICK_SECONDS * plan.pace + _QUICK_HORIZONS * plan.horizon
         )  # fmt: skip
-        keeps = [math.exp(-plan.cycle / memory) for memory in memories]
-        self._keep = floats([[keep] for keep in keeps])
-        # Distances are forgotten sums, which are means once multiplied by 1 - keep.
-        self._doubts = [_DOUBT * (1 - keep) / channels for keep in keeps]
+        self._keep = floats([[math.exp(-plan.cycle / memory)] for memory in memories])
 
         # |a - b|² is |a|² - 2ab + |b|², so each row's squared norm is kept beside the ring.
-        self._norms = zeros(plan.ring_rows)
-        norms = raw(self._norms)
-        self._norm_moves = norms[:-stride], norms[stride:], norms[-stride:]
-        self._candidate_norms = self._norms[self._first : self._end]
+        self._norms = zeros(plan.ring_rows // spacing + spacing - 1)
+        norms, fresh = raw(self._norms), plan.stride // spacing
+        self._norm_moves = norms[:-fresh], norms[fresh:], norms[-fresh:]
+        self._candidate_norms = self._norms[:lags]
         self._centre = zeros(channels)
         self._channel_weights = zeros(channels)
-        self._cross_weights = zeros(channels)
-        self._next_centre = zeros(channels)
-        self._next_weights = zeros(channels)
 
-        starts = [block * (lags // LAG_BLOCKS) for block in range(2 * LAG_BLOCKS)]
-        self._block_starts = np.array(starts, dtype=np.int16)
-        first_successor = self._first + plan.horizon_rows
-        self._successor_starts = np.array(
-            [first_successor + start % lags for start in starts], dtype=np.int16
-        )
-        self._successors = self._successor_starts.copy()
-        self._followed = live.inputs[1 : 1 + 2 * LAG_BLOCKS]
-        self._weights = weights
-        self._level = live.level
+        # The columns that are followed, and their weights.
+        self._columns = self._block_starts.copy()
+        self._weights = zeros(2, LAG_BLOCKS)
+        # From 0 to 1 for each analog: a poor match is shrunk toward the level.
+        self.confidence = zeros(2, 1)
+        self._followed = zeros(LAG_BLOCKS, plan.stride * channels)
+        self._followed_rows = [raw(self._followed[block]) for block in range(LAG_BLOCKS)]
+        # For each row of a stride, both forecasts side by side.
+        queue = self._queue = zeros(plan.stride, 2 * channels)
+        self._halves = queue[:, :channels], queue[:, channels:]
+        self._queued = [raw(queue[turn - plan.stride + 1]) for turn in range(plan.stride)]
+        self._output = raw(live.experts[3:5])
 
-    def gather(self) -> None:
-        """Write what followed the chosen lags into the live frame."""
-        take(self._ring.rows, self._successors, axis=0, out=self._followed)
+    def advance(self, turn: int) -> None:
+        """Write the forecasts for this row of the stride into the live frame."""
+        self._output[:] = self._queued[turn]
 
-    def match(self, newest_rows: Array) -> None:
-        """Bring the distances up to date with the rows pushed since the last call."""
-        centred = newest_rows - self._centre
-        new_norms = dot(centred * centred, self._channel_weights)
-        older, newer, newest = self._norm_moves
-        older[:] = newer
-        newest[:] = raw(new_norms)
+    def renew(self, rows: Array) -> None:
+        """Call on the last row of each stride, with the ring's rows."""
+        self._match(rows)
+        self._choose()
+        self._queue -= self._queue
+        for analog in (0, 1):
+            self._gather(analog, raw(rows))
+            self._mix(analog)
 
-        pull = centred[-1]
-        pull *= self._cross_weights
-        step = dot(self._ring.rows[self._first : self._end], pull)
-        step += self._candidate_norms
-        step += float(newest[-1]) - float(dot(self._centre, pull))
-        self._distances *= self._keep
-        self._distances += step
-
-    def choose(self) -> None:
-        """Pick the lags to follow, and weigh them by their inverse distance, to the fourth."""
-        nearest = argmin(self._blocks, axis=1)
-        self._successors = self._successor_starts + nearest
-        closeness = take(self._flat, self._block_starts + nearest)
-        closeness = 1.0 / np.maximum(closeness, 1e-5)
-        closeness *= closeness
-        closeness *= closeness
-        for index, weights in enumerate(self._weights):
-            own = closeness[index * LAG_BLOCKS : (index + 1) * LAG_BLOCKS]
-            mass = float(total(own)) + 1e-30
-            # A poor match is shrunk toward the level.
-            own *= 1 / (mass * (1 + self._doubts[index] * mass**-0.25))
-            store(weights, own)
-
-    def gauge_channels(self) -> None:
-        """Weigh each channel by its variance over the ring; `reweigh` puts that into force."""
-        rows = self._ring.latest(len(self._norms))
-        deviation = np.std(rows, axis=0)
-        store(self._next_centre, self._level)
-        # A constant channel gets next to no weight, whatever rounding leaves of its deviation.
-        floor = self._level * self._level * 1e-10 + TINY
-        variance = deviation * deviation
-        store(self._next_weights, (variance > floor) / (variance + floor))
-
-    def reweigh(self, unmatched: int) -> None:
-        """Redo the norms, as of the last `match`, which was `unmatched` rows ago."""
-        rows = self._ring.rows[: len(self._norms) - unmatched]
-        norms = self._norms[unmatched:]
-        norms *= 0.0
-        store(self._centre, self._next_centre)
-        store(self._channel_weights, self._next_weights)
-        store(self._cross_weights, self._next_weights * -2.0)
-        centres, weights = self._centre.tolist(), self._channel_weights.tolist()
+    def reweigh(self, scale: Scale, unmatched: int) -> None:
+        """Weigh the channels afresh, and redo the norms as of `unmatched` rows ago."""
+        stride, spacing = self._plan.stride, self._plan.lag_spacing
+        # The norms before these drop out at the next match.
+        norms = self._norms[stride // spacing :]
+        rows = self._ring.rows[stride - unmatched : -unmatched : spacing]
+        norms -= norms
+        store(self._centre, self._level)
         # One buffer serves every channel, to spare the garbage collector.
-        squares = zeros(len(rows))
-        for channel in range(self._channels):
+        squares, weights = zeros(norms.size), raw(self._channel_weights)
+        for channel in range(len(weights)):
             squares += rows[:, channel]
-            squares -= centres[channel]
+            squares -= raw(self._centre)[channel]
             squares *= squares
-            squares *= weights[channel]
+            spread, weight = total(squares) / squares.size, 0.0
+            bound = raw(scale.max_rise)[channel]
+            if spread**0.5 > _WILD * bound > 0:
+                self._ring.confine(channel, raw(self._centre)[channel], bound)
+            if bound:
+                weight = 1 / (raw(scale.variance)[channel] + _RING_SHARE * spread) / len(weights)
+            weights[channel] = weight
+            squares *= weight
             norms += squares
             squares -= squares
 
     def mute(self) -> None:
         """Stop matching until the weights have caught up with a jump."""
-        for weights in (self._channel_weights, self._cross_weights, self._next_weights):
-            weights *= 0.0
+        self._channel_weights *= 0.0
 
-    def path(self, shares: "list[float]", rows_ahead: int) -> Array:
+    def path(self, shares: Array, rows_ahead: int) -> Array:
         """Both analogs' forecast for a nearer row, less the level, mixed by `shares`."""
-        weights = np.concatenate((self._weights[0] * shares[0], self._weights[1] * shares[1]))
-        back = self._horizon_rows - rows_ahead
-        rows = take(self._ring.rows, [int(row) - back for row in self._successors], axis=0)
+        weights = (self._weights * self.confidence * shares.reshape((2, 1))).flatten()
+        plan = self._plan
+        starts = [column % plan.lags * plan.lag_spacing for column in self._columns.tolist()]
+        rows = take(self._ring.rows, [start + rows_ahead for start in starts], axis=0)
         return dot(weights, rows - self._level)
+
+    def _match(self, rows: Array) -> None:
+        """Bring the distances up to date, by the newest row."""
+        plan, spacing = self._plan, self._plan.lag_spacing
+        centred = rows[spacing - plan.stride - 1 :: spacing] - self._centre
+        pull = centred[-1] * self._channel_weights
+        pull += pull
+        centred *= centred
+        self._file_norms(dot(centred, self._channel_weights))
+        step = dot(rows[: plan.lags * spacing : spacing], pull)
+        step -= self._candidate_norms
+        step -= self._norm_moves[2][-1] + dot(self._centre, pull)
+        self._distances *= self._keep
+        self._distances -= step
+
+    def _file_norms(self, norms: Array) -> None:
+        older, newer, newest = self._norm_moves
+        older[:] = newer
+        newest[:] = raw(norms)
+
+    def _choose(self) -> None:
+        """Pick the lags to follow, and weigh them by their inverse distance, cubed."""
+        columns, weights = self._block_starts + argmin(self._blocks, axis=1), raw(self._weights)
+        store(self._columns, columns)
+        distances = raw(self._distances)
+        for index, column in enumerate(raw(columns)):
+            distance = distances[column]
+            weights[index] = (distance if distance > _NEAREST else _NEAREST) ** -3
+
+    def _gather(self, analog: int, memory: Array) -> None:
+        """Copy out the stride of rows that followed each chosen lag."""
+        plan, index = self._plan, analog * LAG_BLOCKS
+        step, size = plan.lag_spacing * plan.channels, plan.stride * plan.channels
+        first = plan.horizon_rows * plan.channels - analog * plan.lags * step
+        columns = self._columns.tolist()
+        for followed in self._followed_rows:
+            start = first + columns[index] * step
+            followed[:] = memory[start : start + size]
+            index += 1
+
+    def _mix(self, analog: int) -> None:
+        weights, half = self._weights[analog], self._halves[analog]
+        mass = total(weights) + 1e-30
+        # Distances are forgotten sums, which are means once multiplied by 1 - keep.
+        distance = mass ** (-1 / 3) * (1 - raw(self._keep)[analog])
+        weights *= 1 / mass
+        half += dot(weights, self._followed).reshape(half.shape)
+        half -= self._level
+        confidence = raw(self.confidence)[analog] = 1 / (1 + _DOUBT * distance)
+        half *= confidence

@@ -1,82 +1,80 @@
 """Blend the experts by ridge regression on their recent forecasts."""
 
-from .arrays import dot, floats, identity, np, raw, store, zeros
+from .arrays import dot, floats, identity, np, raw, store
 from .lessons import Frame, Lessons
-from .plan import LAG_BLOCKS, TAPS, Plan
+from .plan import Plan
 from .ridge import Moments
 from .scale import Scale
 
-_SECONDS = 3.5
-_RIDGE = 4.5
-_CALM = 2.5
-_HEAD_START = 10.0
+_SECONDS = 2.5
+_RIDGE = 11.0
+# Holding is mostly noise, so its share needs more evidence.
+_HOLD_RIDGE = 33.0
+_HEAD_START = 30.0
+# How much the outcome, and the mean forecast, add to the variance in a lesson's energy.
+_OUTCOME_ENERGY = 0.17
+_FORECAST_ENERGY = 0.33
+# The shares that the ridge pulls toward, in the frame's order. A slow stream seldom repeats itself
+# within the ring, and learns its operators from every sample.
+_PRIOR = (0.2, 0.38, 0.25, 0.25, 0.03, 0.0)
+_PRIOR_SLOW = (0.45, 0.4, 0.08, 0.08, 0.0, 0.0)
+_PRIOR_ALONE = (0.5, 0.5, 0.0, 0.0)
 
 
 class Combiner:
-    """Every expert is a row of weights over the live frame's inputs, so their blend is one too.
+    """Every expert is a row of weights over `inputs`, so their `blend` is one too.
 
-    The rows are the coupled operator, the analogs, the shared operator, and holding the last
-    sample. All are measured from the level, so shares that sum to less than 1 shrink toward it.
+    The inputs are the live frame's forecasts, then its taps, which stand in for the shared
+    operator's forecast. All are less the level, so shares that sum to under 1 shrink toward it.
     """
 
     def __init__(self, plan: Plan, live: Frame, scale: Scale) -> None:
         count = plan.experts
-        self._moments = Moments(count, 1, 1 - plan.lesson_period / (_SECONDS * plan.pace))
+        self._moments = Moments(count + 1, 1 - plan.lesson_period / (_SECONDS * plan.pace))
         self._scale = scale
-        self._inputs = live.inputs
-        self._forecasts = raw(live.experts[1 : count - 1])
-        experts = self._experts = zeros(count, len(live.inputs))
-        experts[0, 0] = experts[-1, -TAPS] = 1
-        self._mixtures = experts[1:-1]
-        self._copies = (
-            raw(live.experts[0]), raw(live.inputs[0]), raw(live.experts[-2]), raw(live.shared[0])
-        )  # fmt: skip
-        self.shared_row = experts[-2][-TAPS:]
-        self.analog_rows = [
-            experts[1 + analog][1 + analog * LAG_BLOCKS : 1 + (analog + 1) * LAG_BLOCKS]
-            for analog in range(plan.analogs)
-        ]
-        self._products, self._cross = self._moments.gram[:-1, :-1], self._moments.gram[:-1, -1]
-        # The ridge pulls toward the plain mean of all experts but holding.
-        prior = floats([1 / (count - 1)] * (count - 1) + [0])
+        self.inputs = live.block[2 : count + plan.taps]
+        self._experts = np.eye(count, M=len(self.inputs), k=-1, dtype=self.inputs.dtype)
+        self.shared_row = self._experts[0][-plan.taps :]
+        self._taps, self._shared_forecast = live.shared[:-2], raw(live.experts[1])
+        self._products, self._cross = self._moments.gram[1:, 1:], self._moments.gram[0][1:]
+        prior = floats(
+            (_PRIOR if plan.stride > 1 else _PRIOR_SLOW) if plan.analogs else _PRIOR_ALONE
+        )
         self._ridge, self._pull = identity(count) * _RIDGE, prior * _RIDGE
-        self._hold = floats([0] * (count - 1) + [1])
-        self._energy_weights = floats([1 / count] * count + [0.5])
+        self._ridge[-1, -1] = _HOLD_RIDGE
+        self._energy_weights = floats([_OUTCOME_ENERGY] + [_FORECAST_ENERGY / count] * count)
         # With holding's share less 1, so that the blend is a change from the last sample.
-        self.shares = prior - self._hold
-        self.blend = zeros(len(live.inputs))
+        self.shares = prior
+        self.shares[-1] -= 1
+        self.blend = dot(self.shares, self._experts)
 
     def fold(self) -> None:
-        """Put the experts' latest rows and shares into force."""
+        """Put the latest shares, and the shared operator's weights, into force."""
         store(self.blend, dot(self.shares, self._experts))
 
     def consult(self) -> None:
-        """Write each expert's own forecast into the live frame."""
-        self._forecasts[:] = raw(dot(self._mixtures, self._inputs))
-        coupled, coupled_input, hold, newest_tap = self._copies
-        coupled[:] = coupled_input
-        hold[:] = newest_tap
+        """Write the shared operator's own forecast into the live frame."""
+        self._shared_forecast[:] = raw(dot(self.shared_row, self._taps))
 
     def learn(self, lessons: Lessons) -> None:
         examples = lessons.lesson.experts
         energy = dot(self._energy_weights, examples * examples)
-        energy += self._scale.variance * _CALM
+        energy += self._scale.variance
         self._moments.add(examples, energy, lessons.trust)
 
     def favour_operators(self) -> None:
         """As if the operators alone had been right so far: the analogs have yet to see a motion."""
-        gram = self._moments.read()
-        for expert in range(len(self.shares)):
+        gram = self._moments.gram
+        for expert in range(1, len(gram)):
             gram[expert, expert] += _HEAD_START
-        for operator in (0, -3):
-            gram[operator, -1] += _HEAD_START / 2
+        for operator in (1, 2):
+            gram[0, operator] += _HEAD_START / 2
         self.refit()
-        self.fold()
 
     def refit(self) -> None:
         # The ridge keeps this system near 1, so it needs none of the care that `solve` takes.
-        self._moments.read()
         inverse = np.linalg.inv(self._products + self._ridge)
-        shares = dot(inverse, self._cross + self._pull)
-        shares -= self._hold
-        store(self.shares, shares)
+        shares = raw(self.shares)
+        shares[:] = raw(dot(inverse, self._cross + self._pull))
+        shares[-1] -= 1
+        self.fold()

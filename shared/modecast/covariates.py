@@ -1,8 +1,8 @@
 """What a trained network is shown of the forecaster. Imported with such a model."""
 
-from .arrays import TINY, Array, clip, dot, floats, np, raw, store, take, total, zeros
+from .arrays import TINY, Array, clip, dot, floats, np, raw, store, take, zeros
 from .parts import Parts
-from .plan import RHYTHM_LAGS, TAPS, Plan
+from .plan import RHYTHM_LAGS, Plan
 
 _STEP_SECONDS = 0.48
 _RECORD_SECONDS = 4.0
@@ -44,18 +44,18 @@ class Covariates:
         self._seconds = self.period / plan.pace
         # The live frame's row for an outcome is free, and takes the online forecast.
         self.fresh = live.experts
-        online = live.experts[-1]
-        self._views = online, raw(online), live.experts[-2]
+        online = live.experts[0]
+        self._views = online, raw(online), live.experts[-1]
         # Without analogs, the shared operator stands in for them.
-        self.rows = (0, 1, 2, 3, 4, 5) if plan.analogs else (0, 1, 1, 1, 2, 3)
+        self.rows = (2, 3, 4, 1, 6, 0) if plan.analogs else (2, 1, 1, 1, 4, 0)
         self.anchor = zeros(channels)
         self.own, self.common = zeros(OWN_COVARIATES, channels), zeros(COMMON_COVARIATES, 1)
         self.variance = zeros(channels) + TINY
         self.reach, self._mean = zeros(channels), zeros(channels)
-        self._taps = live.shared[:TAPS]
-        self._tap_weights = floats([1 / TAPS] * TAPS)
+        self._taps = live.shared[: plan.taps]
+        self._tap_weights = floats([1 / plan.taps] * plan.taps)
         # Tells noise from smooth motion at once, where a window takes a second to fill.
-        self._curve = floats([1, -2, 1] + [0] * (TAPS - 3))
+        self._curve = floats([1, -2, 1] + [0] * (plan.taps - 3))
         self._filed = [(zeros(channels), zeros(channels)) for _ in range(plan.pending)]
         gaps = self._gaps = zeros(_DEEP + 1, channels)
         self._gap_views = gaps[:_LEVEL], gaps[_OUTCOME], raw(gaps[_LEVEL]), raw(gaps[_DEEP])
@@ -135,7 +135,7 @@ class Covariates:
         gains *= 4.0
 
         age, pooled = self.steps * self._seconds, np.mean(ratios, axis=1).tolist()
-        matches = [float(total(row)) * 3 for row in parts.combiner.analog_rows] or [2.5, 2.5]
+        matches = (parts.analogs.confidence.flatten() * 3).tolist() if parts.analogs else [2.5, 2.5]
         common = parts.signature.latest[-RHYTHM_LAGS:].tolist() + matches
         common += [pooled[0], pooled[1], pooled[_ENERGIES + _OUTCOME], parts.tracker.novelty]
         store(self.common, floats(common + [4 / (1 + 2 * age), 3 * 0.8 ** min(age, 99), 1.0]))

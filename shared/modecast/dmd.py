@@ -1,16 +1,19 @@
 """The linear experts: DMD operators on the delay embedding, each fitted at the horizon's lag."""
 
-from .arrays import Array, dot, floats, np, peak_of, raw, store, take, zeros
-from .lessons import Frame, Lessons
-from .plan import TAPS, Plan
+from .arrays import Array, dot, floats, np, raw, store, zeros
+from .lessons import WRAP, Frame, Lessons
+from .plan import Plan
 from .ridge import Moments, solve, unexplained
 from .scale import Scale
 
 _SHARED_SECONDS = 10.0
 _SHARED_RIDGE = 4.0
-_COUPLED_SECONDS = 30.0
+_COUPLED_SECONDS = 25.0
 _COUPLED_RIDGE = 0.2
-_COUPLED_CALM = 0.5
+_COUPLED_CALM = 1.0
+_COUPLED_YOUTH = 10.0
+# In standard deviations, as a mean over channels.
+_COUPLED_REACH = 4.0
 
 
 class SharedOperator:
@@ -22,16 +25,17 @@ class SharedOperator:
 
     def __init__(self, plan: Plan, scale: Scale, weights: Array, in_force: Array) -> None:
         keep = 1 - plan.lesson_period * plan.shared_every / (_SHARED_SECONDS * plan.pace)
-        self.moments = Moments(TAPS, 2, keep)
+        taps = plan.taps
+        self.moments = Moments(taps + 2, keep)
         self._scale = scale
         self._in_force = in_force
         self._weights = weights
-        self._step_weights = zeros(TAPS)
+        self._step_weights = zeros(taps)
         self._step_is_current = False
         self._noise = 1.0
-        self._penalty = floats([_SHARED_RIDGE * (tap + 1) ** 0.5 for tap in range(TAPS)])
+        self._penalty = floats([_SHARED_RIDGE * (tap + 1) ** 0.85 for tap in range(taps)])
         # The outcome counts too, so that a surprise has a bounded say.
-        self._energy_weights = floats([1 / TAPS] * TAPS + [2 / TAPS, 0])
+        self._energy_weights = floats([1 / taps] * taps + [2 / taps, 0])
 
     def learn(self, lessons: Lessons) -> None:
         examples = lessons.lesson.shared
@@ -40,27 +44,28 @@ class SharedOperator:
         self.moments.add(examples, energy, lessons.trust)
 
     def gauge_noise(self) -> None:
-        self._noise = unexplained(self.moments.read(), self._weights.reshape((TAPS, 1)), TAPS)
+        taps = len(self._weights)
+        self._noise = unexplained(self.moments.gram, self._weights.reshape((taps, 1)), taps) ** 2
 
     def refit(self) -> None:
-        gram = self.moments.read()
-        store(self._weights, solve(gram, self._penalty * self._noise, gram[:TAPS, TAPS]))
+        gram = self.moments.gram
+        store(self._weights, solve(gram, self._penalty * self._noise, gram[:-2, -2]))
         store(self._in_force, self._weights)
         self._step_is_current = False
 
     def adopt_weights(self) -> None:
         """Carry on from weights that were put in place from outside."""
-        self.moments.agree_with(self._weights.reshape((TAPS, 1)))
+        self.moments.agree_with(self._weights.reshape((len(self._weights), 1)))
         store(self._in_force, self._weights)
 
     def fit_step(self) -> Array:
         """The operator for one sample ahead, as a correction to holding the last sample."""
-        gram = self.moments.gram
-        weights = zeros(TAPS)
+        gram, taps = self.moments.gram, len(self._weights)
+        weights = zeros(taps)
         weights[0] = 1
-        noise = unexplained(gram, weights.reshape((TAPS, 1)), TAPS + 1)
+        noise = unexplained(gram, weights.reshape((taps, 1)), taps + 1)
         ridge = self._penalty * (0.3 * noise + 1e-4)
-        return weights + solve(gram, ridge, gram[:TAPS, TAPS + 1] - gram[:TAPS, 0])
+        return weights + solve(gram, ridge, gram[:taps, -1] - gram[:taps, 0])
 
     def step_weights(self) -> Array:
         """`fit_step`, redone only after a refit: just gaps need it, so it is solved late."""
@@ -78,23 +83,32 @@ class CoupledOperator:
 
     def __init__(self, plan: Plan, live: Frame, scale: Scale, operator: Array) -> None:
         channels, count = plan.channels, plan.coupled_taps
-        features = self._features = count * channels
+        features = count * channels
         keep = 1 - plan.lesson_period / (_COUPLED_SECONDS * plan.pace)
-        self.moments = Moments(features, channels, keep)
+        self.moments = Moments(features + channels, keep)
         self._scale = scale
-        self._picks = [min(int(tap**1.5 + 0.5), TAPS - count + tap) for tap in range(count)]
-        self._taps = live.shared[:TAPS]
-        self._inputs = live.coupled[:count]
-        self._flat_inputs = self._inputs.reshape((features,))
-        self._output = raw(live.inputs[0])
+        self._count = count
+        self.examples = 0
+        # Every other pair of taps: a pair gives a value and its slope.
+        self._copies = [
+            (
+                raw(live.coupled[:count][row : row + 2]),
+                raw(live.shared[2 * row :][: min(2, count - row)]),
+            )
+            for row in range(0, count, 2)
+        ]
+        self._inputs = live.coupled[:count].reshape((features,))
+        self._forecast = live.experts[2]
+        self._output = raw(self._forecast)
         self._weights = operator.reshape((features, channels))
         self._operator = zeros(features, channels)
         self._noise = 1.0
-        self._energy_weights = floats([1 / features] * features + [0.6 / channels] * channels)
+        self._size_weights = floats([1 / features] * features + [0.6 / channels] * channels)
 
     def forecast(self) -> None:
-        take(self._taps, self._picks, axis=0, out=self._inputs)
-        self._output[:] = raw(dot(self._flat_inputs, self._operator))
+        for inputs, taps in self._copies:
+            inputs[:] = taps
+        self._output[:] = raw(dot(self._inputs, self._operator))
 
     def learn(self, lessons: Lessons, absent: int) -> None:
         """An example needs every channel, bar those `absent` for long, which count as zero."""
@@ -103,30 +117,40 @@ class CoupledOperator:
         example = lessons.lesson.coupled * self._scale.inverse_deviation
         if lessons.trust is not None:
             example *= lessons.trust
+        example = example.reshape((example.size,))
+        size = float(dot(abs(example), self._size_weights))
         # Across a jump, the scale and the example are of different worlds.
-        if peak_of(example) < 1e9:
-            example = example.reshape((example.size, 1))
-            energy = dot(self._energy_weights, example * example)
-            energy += _COUPLED_CALM
-            self.moments.add(example, energy)
+        if size < 1e9:
+            self.moments.add_one(example, size * size + _COUPLED_CALM)
+            self.examples = min(self.examples + 1, WRAP)
 
     def gauge_noise(self) -> None:
-        self._noise = unexplained(self.moments.read(), self._weights, self._features)
+        features = len(self._weights)
+        self._noise = unexplained(self.moments.gram, self._weights, features) ** 2
 
     def refit(self) -> None:
-        features, gram = self._features, self.moments.gram
-        store(self._weights, solve(gram, _COUPLED_RIDGE * self._noise, gram[:features, features:]))
+        features, gram = len(self._weights), self.moments.gram
+        # With few examples for its size, any fit looks good, so noise is then taken for granted.
+        youth = _COUPLED_YOUTH * (features / (features + self.examples)) ** 3
+        ridge = _COUPLED_RIDGE * self._noise + youth
+        store(self._weights, solve(gram, ridge, gram[:features, features:]))
 
     def rescale(self) -> None:
-        inverse = np.concatenate((self._scale.inverse_deviation,) * len(self._picks))
+        inverse = np.concatenate((self._scale.inverse_deviation,) * self._count)
         operator = self._weights * np.sqrt(self._scale.variance)
-        operator *= inverse.reshape((self._features, 1))
+        operator *= inverse.reshape((len(inverse), 1))
         store(self._operator, operator)
 
     def adopt_weights(self) -> None:
         """Carry on from weights that were put in place from outside."""
         self.moments.agree_with(self._weights)
         self.rescale()
+
+    def restrain(self) -> None:
+        """At an onset one channel can outgrow its scale, and would then drag the rest along."""
+        size = float(dot(abs(self._forecast), self._scale.inverse_deviation)) / self._forecast.size
+        if size > _COUPLED_REACH:
+            self._operator *= _COUPLED_REACH / size
 
     def mute(self) -> None:
         """Forecast nothing until the scale has caught up with a jump."""

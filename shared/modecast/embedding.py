@@ -1,65 +1,84 @@
 """The delay embedding: a few taps that reach seconds into the past."""
 
 from .arrays import Array, clip, floats, raw, store, zeros
-from .plan import PLAIN_TAPS, TAPS, Plan
+from .plan import PLAIN_TAPS, Plan
 
 _REACH_SECONDS = 2.5
 
 
-def _delays(reach: float) -> "list[float]":
+def _delays(count: int, reach: float) -> "list[float]":
     """Each warped tap's delay behind the one before, growing geometrically to `reach` samples."""
     growth = 1.0
     while True:
-        delays = [2 * growth**tap for tap in range(TAPS - PLAIN_TAPS)]
+        delays = [2 * growth**tap for tap in range(count)]
         if sum(delays) >= reach:
             return delays
         growth += 1 / 64
 
 
 class Embedding:
-    """A warped delay line; `taps` has one row per tap, newest first.
+    """A warped delay line. `taps` has one row per tap, newest first, each less the `level`.
 
     The first taps are plain samples. Each later one is an all-pass filter of the one before, which
     holds slow motion back for longer than fast motion. The reach is then seconds at any rate, for
     three array operations per sample.
     """
 
-    def __init__(self, plan: Plan) -> None:
-        channels, reach = plan.channels, _REACH_SECONDS * plan.pace
-        taps = self.taps = zeros(TAPS, channels)
-        previous = self._previous = zeros(TAPS, channels)
-        self.newest = taps[0]
+    def __init__(self, plan: Plan, taps: Array, level: Array) -> None:
+        channels, count = plan.channels, plan.taps - PLAIN_TAPS
+        self.taps, self.level = taps, level
+        # The latest sample as it came.
+        self.newest = zeros(channels)
         self.newest_raw = raw(self.newest)
-        self._warp = floats([[1 - 2 / delay] for delay in _delays(reach)])
-        self._moved = zeros(TAPS - PLAIN_TAPS, channels)
-        self._inputs = taps[PLAIN_TAPS - 1 : -1]
-        self._previous_inputs = previous[PLAIN_TAPS - 1 : -1]
-        self._copies = (
-            raw(previous), raw(taps), raw(taps[1:PLAIN_TAPS]), raw(previous[: PLAIN_TAPS - 1]),
-            raw(taps[PLAIN_TAPS:]), raw(self._moved),
-        )  # fmt: skip
+        # The filters' inputs of two samples ago.
+        self._older = zeros(count, channels)
+        warp = floats([[1 - 2 / delay] for delay in _delays(count, _REACH_SECONDS * plan.pace)])
+        before = zeros(plan.taps - 1, channels)
+        inputs = before[PLAIN_TAPS - 1 :]
+        self._line = raw(before), raw(taps[:-1]), raw(taps[1:PLAIN_TAPS]), raw(before[:-count])
+        self._filters = taps[PLAIN_TAPS:], inputs, warp, raw(self._older), raw(inputs)
+        self._first = taps[0], raw(taps[0])
 
     def push(self, sample: Array) -> None:
-        previous, taps, plain, previous_plain, warped, moved_raw = self._copies
-        moved = self._moved
-        moved_raw[:] = warped
-        moved -= self._inputs
-        moved *= self._warp
-        moved += self._previous_inputs
-        previous[:] = taps
-        plain[:] = previous_plain
-        warped[:] = moved_raw
-        self.newest_raw[:] = raw(sample)
+        # In three steps, as a call with more locals would take its frame from the heap.
+        self._shift()
+        self._filter()
+        first, first_raw = self._first
+        first_raw[:] = self.newest_raw[:] = raw(sample)
+        first -= self.level
+
+    def move_level(self, level: Array) -> Array:
+        """Returns by how much. The filters pass a constant unchanged, so nothing is disturbed."""
+        shift = level - self.level
+        self.taps -= shift
+        self._older -= shift
+        store(self.level, level)
+        return shift
 
     def fill(self, channel: int, value: float) -> None:
-        self.taps[:, channel] = value
-        self._previous[:, channel] = value
+        self.level[channel] = self.newest[channel] = value
+        self.taps[:, channel] = 0.0
+        self._older[:, channel] = 0.0
 
-    def confine(self, low: Array, high: Array) -> None:
+    def confine(self, bound: Array) -> None:
         """Cut off what a wild value left ringing in the filters."""
-        for state in (self.taps, self._previous):
-            store(state, clip(state, low, high))
+        for state in (self.taps, self._older):
+            store(state, clip(state, -bound, bound))
 
-    def copy_from(self, other: "Embedding") -> None:
-        store(self.taps, other.taps)
-        store(self._previous, other._previous)
+    def copy(self, plan: Plan) -> "Embedding":
+        other = Embedding(plan, self.taps.copy(), self.level)
+        store(other.newest, self.newest)
+        store(other._older, self._older)
+        return other
+
+    def _shift(self) -> None:
+        before, taps, plain, plain_before = self._line
+        before[:] = taps
+        plain[:] = plain_before
+
+    def _filter(self) -> None:
+        warped, inputs, warp, older, inputs_raw = self._filters
+        warped -= inputs
+        warped *= warp
+        warped += self._older
+        older[:] = inputs_raw

@@ -3,7 +3,7 @@
 from .arrays import WIDEST_FLOAT, Array, dot, np, raw
 from .learner import Learner
 from .parts import Parts
-from .plan import TAPS, Plan
+from .plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .modes import Mode
 
 _NORMAL_90 = 1.645
+_BAD_SAMPLE = TypeError, ValueError, OverflowError
 
 
 class Forecaster:
@@ -38,13 +39,9 @@ class Forecaster:
     ) -> None:
         self.plan = Plan(channels, horizon, rate, memory, experts)
         parts = self.parts = Parts(self.plan)
-        live = parts.live
         self._shape = (self.plan.channels,)
         self._learner = Learner(parts)
-        self._views = (
-            live.inputs, live.inputs[1:], live.level, raw(live.shared[:TAPS]),
-            raw(parts.embedding.taps), raw(live.forecast),
-        )  # fmt: skip
+        self._forecast = raw(parts.live.forecast)
         parts.heap.settle()
 
     def update(self, sample: "Sequence[float] | Array") -> Array:
@@ -55,47 +52,21 @@ class Forecaster:
         Raises:
             ValueError: if the sample is not `channels` numbers. The state is then unchanged.
         """
-        try:
-            values = np.array(sample, dtype=WIDEST_FLOAT)
-        except (TypeError, ValueError, OverflowError):
-            values = None
-        if values is None or values.shape != self._shape:
-            raise ValueError(_describe_bad_sample(values, self.plan.channels))
-
-        parts = self.parts
-        inputs, signal_inputs, level, tap_inputs, taps, forecast = self._views
-        embedding, bridge, deep = parts.embedding, parts.bridge, parts.deep
-        if bridge.is_plain(values):
-            embedding.push(values)
+        # The path is split so that no call has many locals: its frame would go on the heap.
+        parts, values = self.parts, self._checked(sample)
+        if parts.bridge.is_plain(values):
+            parts.embedding.push(values)
         elif not self._push_with_care(values.tolist()):
-            if deep:
-                # Its seasons go on through a gap.
-                deep.amend(level * 0.0)
-            forecast[:] = raw(level)
-            return level.copy()
-        to_file = parts.lessons.tick(embedding.newest_raw, bridge.missing)
+            return self._stand_still()
+        to_file = parts.lessons.tick(parts.embedding.newest_raw, parts.bridge.missing)
         self._learner.observe(parts)
-
-        tap_inputs[:] = taps
-        analogs = parts.analogs
-        if analogs is not None:
-            analogs.gather()
-        signal_inputs -= level
-        parts.coupled.forecast()
-        change = dot(parts.combiner.blend, inputs)
-        bounds = parts.scale
-        if deep:
-            deep.amend(change)
-            bounds = deep
-        ahead = np.minimum(np.maximum(change, bounds.max_fall), bounds.max_rise)
-        ahead += embedding.newest
-        forecast[:] = raw(ahead)
+        values = self._look_ahead(parts)
         if to_file:
             parts.combiner.consult()
-            parts.lessons.file(bridge.doubtful)
-            if deep:
-                deep.file()
-        return ahead
+            parts.lessons.file(parts.bridge.doubtful)
+            if parts.deep:
+                parts.deep.file()
+        return values
 
     @property
     def spread(self) -> Array:
@@ -145,6 +116,36 @@ class Forecaster:
         from .outlook import path
 
         return path(self.parts)
+
+    def _checked(self, sample: "Sequence[float] | Array") -> Array:
+        try:
+            values = np.array(sample, dtype=WIDEST_FLOAT)
+        except _BAD_SAMPLE:
+            values = None
+        if values is None or values.shape != self._shape:
+            raise ValueError(_describe_bad_sample(values, self._shape[0]))
+        return values
+
+    def _look_ahead(self, parts: Parts) -> Array:
+        parts.coupled.forecast()
+        ahead = dot(parts.combiner.blend, parts.combiner.inputs)
+        bounds = parts.deep
+        if bounds is None:
+            bounds = parts.scale
+        else:
+            bounds.amend(ahead)
+        ahead = np.minimum(np.maximum(ahead, bounds.max_fall), bounds.max_rise)
+        ahead += parts.embedding.newest
+        self._forecast[:] = raw(ahead)
+        return ahead
+
+    def _stand_still(self) -> Array:
+        level, deep = self.parts.live.level, self.parts.deep
+        if deep:
+            # Its seasons go on through a gap.
+            deep.amend(level * 0.0)
+        self._forecast[:] = raw(level)
+        return level.copy()
 
     def _push_with_care(self, values: "list[float]") -> bool:
         """False if there is nothing to go on: then time stands still until data returns."""

@@ -127,8 +127,8 @@ class Bridge:
                 kalman.predict(covariance, self._transition, self._noise)
             if not self.missing >> channel & 1:
                 taps = embedding.taps[:PLAIN_TAPS, channel]
-                kalman.correct(taps, covariance, values[channel], 0.0)
-                taps[0] = values[channel]
+                kalman.correct(taps, covariance, values[channel] - embedding.level[channel], 0.0)
+                embedding.newest[channel] = values[channel]
                 if self._seen[channel] == PLAIN_TAPS - 1:
                     covariance *= 0.0
 
@@ -161,6 +161,6 @@ class Bridge:
 
 def next_sample(embedding: Embedding, weights: Array, scale: Scale) -> Array:
     """One step of the operator, kept near the level so that no rollout can run away."""
-    step = dot(weights, embedding.taps - scale.level)
-    reach = np.maximum(scale.max_rise, abs(embedding.newest - scale.level))
+    step = dot(weights, embedding.taps)
+    reach = np.maximum(scale.max_rise, abs(embedding.taps[0]))
     return clip(step, -reach, reach) + scale.level

@@ -19,20 +19,24 @@ class History:
         if plan.decimation > 1:
             self._fine = Ring(plan.fine_rows + SPARE_ROWS, plan.channels, 4)
             self._rings.append((self._fine, plan.fine_rows))
-            self._block_sum = zeros(plan.channels)
+            self._block_sum, self._last_row = zeros(plan.channels), zeros(plan.channels)
 
     def push_decimated(self, sample: Array, ends_row: bool) -> None:
         # Summed as differences from the last row, which 32 bits hold more exactly.
-        last = self.ring.rows[-1]
-        self._block_sum += sample - last
+        block_sum, last = self._block_sum, self._last_row
+        block_sum += sample - last
         self._fine.push(raw(sample))
         if ends_row:
-            self.ring.push(raw(self._block_sum * (1 / self._decimation) + last))
-            self._block_sum *= 0.0
+            block_sum *= 1 / self._decimation
+            last += block_sum
+            self.ring.push(raw(last))
+            block_sum -= block_sum
 
     def fill(self, channel: int, value: float) -> None:
         for ring, _ in self._rings:
             ring.fill(channel, value)
+        if self._decimation > 1:
+            self._last_row[channel] = value
 
     def spare_rows(self, rows: int) -> int:
         """How many moments among the last `rows` have a whole response after them."""

@@ -35,7 +35,7 @@ class Interval:
             return
         lesson = lessons.lesson
         error = lesson.forecast - lesson.level
-        error -= lesson.experts[-1]
+        error -= lesson.experts[0]
         error = abs(error)
         push = (error > lesson.spread) - self._miss_rate
         push *= _FACTOR_STEP
@@ -53,9 +53,9 @@ class Interval:
         self._factor += push
         store(self._spread, self._error * self._factor)
 
-    def confine(self, span: Array) -> None:
-        """Forget errors far beyond the signal's recent `span`, and undo any wind-up."""
-        store(self._error, np.minimum(self._error, span))
+    def confine(self, bound: Array) -> None:
+        """Forget errors beyond the `bound` on forecasts, and undo any wind-up."""
+        store(self._error, np.minimum(self._error, bound))
         store(self._factor, clip(self._factor, _MIN_FACTOR, _MAX_FACTOR))
         if not self._count:
-            store(self._spread, span * 0.3)
+            store(self._spread, bound * 0.3)

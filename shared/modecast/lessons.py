@@ -1,7 +1,7 @@
 """Keep what a forecast was made from until its outcome is known."""
 
 from .arrays import Array, floats, raw, zeros
-from .plan import LAG_BLOCKS, TAPS, Plan
+from .plan import Plan
 
 # Lessons are unevenly spaced, or a motion in step with them would be learnt at one phase only.
 _JITTER = (0, 1, 0, -1, 1, 0, 0)
@@ -10,24 +10,22 @@ WRAP = 1 << 24
 
 
 class Frame:
-    """One moment's inputs and outputs, a column per channel. All inputs are less the level.
+    """One moment's inputs and outputs, a column per channel. The inputs are less the level.
 
-    Each learner's features are followed by its targets, so that its examples are a single view.
-    The live frame starts with rows that no lesson needs: the coupled operator's output, then the
-    analogs' successors. With the taps they make up `inputs`, which the experts are weights over.
+    Each learner's examples, features and targets together, are a single view:
+    `experts`: the outcome, then the forecasts of the shared operator, the coupled one, the
+    analogs, the long mean, and holding, which is the first tap.
+    `shared`: the taps, the outcome, and the next sample.
+    `coupled`: some of the taps again, and the outcome.
     """
 
-    def __init__(self, plan: Plan, is_live: bool) -> None:
-        taps = 1 + plan.analogs * LAG_BLOCKS if is_live else 0
-        coupled = taps + TAPS + 2
-        experts = coupled + plan.coupled_taps + 1
-        rest = experts + plan.experts + 1
-        block = self._block = zeros(rest + 3, plan.channels)
-        self.kept = raw(block[taps:])
-        self.inputs = block[: taps + TAPS]
-        self.shared = block[taps:coupled]
-        self.coupled = block[coupled:experts]
-        self.experts = block[experts:rest]
+    def __init__(self, plan: Plan) -> None:
+        coupled = plan.experts + plan.taps + 2
+        rest = coupled + plan.coupled_taps + 1
+        block = self.block = zeros(rest + 3, plan.channels)
+        self.experts = block[: plan.experts + 1]
+        self.shared = block[plan.experts : coupled]
+        self.coupled = block[coupled:rest]
         self.level = block[rest]
         self.forecast = block[rest + 1]
         self.spread = block[rest + 2]
@@ -41,29 +39,27 @@ class Lessons:
     """
 
     def __init__(self, plan: Plan, live: Frame) -> None:
-        lesson = self.lesson = Frame(plan, False)
+        lesson = self.lesson = Frame(plan)
         self.count = self.doubtful = 0
         self.trust: Array | None = None
         self._plan = plan
-        self._live = live.kept
-        self._queue = zeros(plan.pending, len(live.kept))
-        self._slots = [raw(self._queue[index]) for index in range(plan.pending)]
+        self._live, self._lesson = raw(live.block), raw(lesson.block)
+        queue = self._queue = zeros(plan.pending, len(self._live))
+        self._slots = [raw(queue[index]) for index in range(plan.pending)]
         self._doubts = [0] * plan.pending
         self._dues = [-1] * plan.pending
         self.oldest = self.newest = self._jitter = self._clock = self._next_filing = 0
-        self._just_filed = False
-        self._targets = lesson.shared[TAPS:]
-        self._outcomes = (raw(self._targets[0]), raw(lesson.coupled[-1]), raw(lesson.experts[-1]))
+        # Where in the newest slot the sample after it belongs, until that has come.
+        self._next_place = 0
+        self._targets = lesson.shared[plan.taps :]
+        self._outcomes = (raw(self._targets[0]), raw(lesson.coupled[-1]), raw(lesson.experts[0]))
 
     def tick(self, sample: Array, missing: int) -> bool:
         """Take in a sample, as a `raw` handle. True if its frame should be filed."""
         clock = self._clock
         self._clock = (clock + 1) % WRAP
-        if self._just_filed:
-            self._just_filed = False
-            start = (TAPS + 1) * len(sample)
-            self._slots[self.newest][start : start + len(sample)][:] = sample
-            self._doubts[self.newest] |= missing
+        if self._next_place:
+            self._note_next(sample, missing)
         if clock == self._dues[self.oldest]:
             self._complete(sample, missing)
         return clock == self._next_filing
@@ -76,7 +72,7 @@ class Lessons:
         self._slots[newest][:] = self._live
         self._doubts[newest] = doubtful
         self._dues[newest] = (now + plan.horizon) % WRAP
-        self._just_filed = True
+        self._next_place = (plan.experts + plan.taps + 1) * plan.channels
         self._jitter = (self._jitter + 1) % len(_JITTER)
         wait = plan.lesson_period + (_JITTER[self._jitter] if plan.lesson_period > 1 else 0)
         self._next_filing = (now + wait) % WRAP
@@ -86,6 +82,11 @@ class Lessons:
         for index in range(len(self._doubts)):
             self._doubts[index] = (1 << self._plan.channels) - 1
 
+    def _note_next(self, sample: Array, missing: int) -> None:
+        start, self._next_place = self._next_place, 0
+        self._slots[self.newest][start : start + len(sample)][:] = sample
+        self._doubts[self.newest] |= missing
+
     def _complete(self, sample: Array, missing: int) -> None:
         oldest, channels = self.oldest, self._plan.channels
         self.oldest = (oldest + 1) % len(self._slots)
@@ -94,7 +95,7 @@ class Lessons:
         if doubtful + 1 == 1 << channels:
             return
         outcome, coupled_outcome, experts_outcome = self._outcomes
-        self.lesson.kept[:] = self._slots[oldest]
+        self._lesson[:] = self._slots[oldest]
         outcome[:] = sample
         self._targets -= self.lesson.level
         coupled_outcome[:] = outcome

@@ -13,7 +13,7 @@ from .forecaster import Forecaster
 from .guide import Guide
 from .naming import Namer, feature_count
 from .parts import Parts
-from .plan import RHYTHM_LAGS, TAPS, Plan
+from .plan import RHYTHM_LAGS, Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
         "channels": list(channel_names),
         "rate": plan.rate,
         "horizon": plan.horizon,
+        "taps": plan.taps,
         "coupled_taps": plan.coupled_taps,
         "decimation": plan.decimation,
         "response_rows": plan.response_rows,
@@ -182,7 +183,8 @@ def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
 
 def _load_learnt(parts: Parts, file: "BinaryIO", header: "Header") -> None:
     plan, pooled_sizes = parts.plan, _sizes(header)[0]
-    has_operators = serves_horizon(header, plan) and header["coupled_taps"] == plan.coupled_taps
+    has_same_taps = header["taps"] == plan.taps and header["coupled_taps"] == plan.coupled_taps
+    has_operators = has_same_taps and serves_horizon(header, plan)
     for index, (array, size) in enumerate(zip(_pooled_arrays(parts), pooled_sizes)):
         if index < 2 or has_operators:
             _read_into(file, array)
@@ -208,17 +210,17 @@ def _pooled_arrays(parts: Parts) -> "list[Array]":
     return [
         signature.overall_mean,
         signature.overall_variance,
-        parts.shared.moments.read(),
-        parts.coupled.moments.read(),
+        parts.shared.moments.gram,
+        parts.coupled.moments.gram,
     ]
 
 
 def _sizes(header: "Header") -> "tuple[list[int], list[int]]":
     """The floats in each pooled array, and in each of a regime's."""
     channels, taps = len(header["channels"]), header["coupled_taps"]
-    pooled = [channels, channels, (TAPS + 2) ** 2, ((taps + 1) * channels) ** 2]
+    pooled = [channels, channels, (header["taps"] + 2) ** 2, ((taps + 1) * channels) ** 2]
     response = header["response_rows"] + header["fine_rows"]
-    return pooled, [3 * channels + RHYTHM_LAGS, TAPS + taps * channels**2, response]
+    return pooled, [3 * channels + RHYTHM_LAGS, header["taps"] + taps * channels**2, response]
 
 
 def _float_count(header: "Header") -> int:
@@ -244,7 +246,7 @@ def _is_sound(header: "Header", count: int) -> bool:
             return False
     counts = [header["horizon"]]
     if header["channels"]:
-        counts += [header[key] for key in ("coupled_taps", "decimation", "response_rows")]
+        counts += [header[key] for key in ("taps", "coupled_taps", "decimation", "response_rows")]
         counts += [header["fine_rows"] + 1]
     elif regimes or "network" not in header:
         return False

@@ -1,7 +1,6 @@
 """What is worked out only on request: the whole path, and the modes."""
 
 from .arrays import Array, floats, np, store, total, zeros
-from .embedding import Embedding
 from .gaps import next_sample
 from .modes import Mode, modes_of
 from .parts import Parts
@@ -18,11 +17,10 @@ def path(parts: Parts) -> Array:
     rows = zeros(horizon, plan.channels)
     if parts.bridge.absent == parts.bridge.everything:
         return rows + level
-    rollout = Embedding(plan)
-    rollout.copy_from(parts.embedding)
+    rollout = parts.embedding.copy(plan)
     weights = parts.shared.fit_step()
     if analogs:
-        shares = np.maximum(parts.combiner.shares[1:3], 0.0)
+        shares = np.maximum(parts.combiner.shares[2:4], 0.0)
         shares *= 1 / max(1.0, float(total(shares)))
         handover = min(horizon, _HANDOVER_SECONDS * plan.pace)
     for step in range(1, horizon + 1):
@@ -30,7 +28,7 @@ def path(parts: Parts) -> Array:
         rollout.push(row)
         if analogs:
             mix = shares * min(1.0, step / handover)
-            followed = analogs.path(mix.tolist(), max(1, step * plan.horizon_rows // horizon))
+            followed = analogs.path(mix, max(1, step * plan.horizon_rows // horizon))
             row += followed - (row - level) * float(total(mix))
         store(rows[step - 1], row)
     bend = floats([[(step / horizon) ** 4] for step in range(1, horizon + 1)])

@@ -10,7 +10,7 @@ from .heap import Heap, compact
 from .history import History
 from .interval import Interval
 from .lessons import Frame, Lessons
-from .plan import TAPS, Plan
+from .plan import Plan
 from .regimes import Bank
 from .scale import Scale
 from .signature import Signature
@@ -23,12 +23,11 @@ if TYPE_CHECKING:
 
 
 class Parts:
-    # A trained model brings one more expert. Without one, it takes no room in the instance.
-    deep: "Any" = None
-
     def __init__(self, plan: Plan) -> None:
         compact()
         self.plan = plan
+        # A trained model brings one more expert.
+        self.deep: Any = None
         self.heap = Heap(plan.garbage_reserve)
         self.history = History(plan)
         self.signature = Signature(plan)
@@ -36,21 +35,20 @@ class Parts:
         self.tracker = Tracker(self.bank, self.signature)
         self.watcher = Watcher(plan)
         compact()
-        live = self.live = Frame(plan, True)
+        live = self.live = Frame(plan)
         self.lessons = Lessons(plan, live)
         compact()
-        self.embedding = Embedding(plan)
-        scale = self.scale = Scale(plan, live.level)
+        self.embedding = Embedding(plan, live.shared[:-2], live.level)
+        scale = self.scale = Scale(plan, self.embedding, live.experts[-2])
         compact()
         combiner = self.combiner = Combiner(plan, live, scale)
         compact()
-        ring = self.history.ring
-        self.analogs = Analogs(plan, live, ring, combiner.analog_rows) if plan.analogs else None
+        self.analogs = Analogs(plan, live, self.history.ring) if plan.analogs else None
         compact()
         # Both operators' weights, in the form a regime keeps them.
         self.operators = zeros(plan.operator_size)
-        self.shared = SharedOperator(plan, scale, self.operators[:TAPS], combiner.shared_row)
-        self.coupled = CoupledOperator(plan, live, scale, self.operators[TAPS:])
+        self.shared = SharedOperator(plan, scale, self.operators[: plan.taps], combiner.shared_row)
+        self.coupled = CoupledOperator(plan, live, scale, self.operators[plan.taps :])
         compact()
         self.interval = Interval(plan, live)
         self.bridge = Bridge(plan, self.embedding, scale, self.shared)
@@ -67,4 +65,3 @@ class Parts:
         """A channel's first value stands for all of its past."""
         self.embedding.fill(channel, value)
         self.history.fill(channel, value)
-        self.live.level[channel] = value

@@ -7,9 +7,8 @@ MAX_HORIZON = 100_000
 MAX_RATE = 100_000
 EXPERTS = ("all", "dmd")
 
-TAPS = 16
 PLAIN_TAPS = 4
-LAG_BLOCKS = 8
+LAG_BLOCKS = 6
 RHYTHM_LAGS = 3
 # Beyond one free response, so that there is a choice of moments to start it from.
 SPARE_ROWS = 16
@@ -18,14 +17,15 @@ _DEFAULT_BYTES = 48_000
 _MIN_PACE = 50
 _ROW_RATE = 100
 _MAX_HORIZON_ROWS = 128
-_COUPLED_FEATURES = 18
 _MAX_PENDING = 7
 _FINE_ROWS = 96
 
-# (lags, regimes), best first. A budget takes the first that fits.
-_SIZES: "tuple[tuple[int, int], ...]" = (
-    (1024, 16), (768, 12), (640, 10), (512, 8), (448, 8), (416, 8), (384, 8), (352, 8), (320, 8),
-    (288, 8), (256, 8), (224, 8), (192, 8), (160, 8), (128, 8), (128, 6), (96, 4), (96, 2),
+# (rows that the analogs search, regimes, inputs of the coupled operator), best first. A budget
+# takes the first that fits.
+_SIZES: "tuple[tuple[int, int, int], ...]" = (
+    (1536, 16, 18), (1152, 12, 18), (960, 10, 18), (768, 8, 18), (672, 8, 18), (576, 8, 18),
+    (528, 8, 18), (480, 8, 18), (432, 8, 18), (384, 8, 18), (336, 8, 18), (288, 8, 18),
+    (240, 8, 18), (192, 8, 18), (192, 6, 18), (144, 4, 18), (144, 3, 12), (120, 2, 9), (96, 2, 6),
 )  # fmt: skip
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
@@ -72,7 +72,7 @@ class Plan:
         if experts not in EXPERTS:
             raise ValueError(f"experts must be one of {EXPERTS}, not {experts!r}")
         self.analogs = 2 if experts == "all" else 0
-        self.experts = self.analogs + 3
+        self.experts = self.analogs + 4
 
         # Samples per "second" of every time constant: a slow stream still needs enough of them.
         self.pace = max(self.rate, _MIN_PACE, self.horizon / 4)
@@ -80,17 +80,17 @@ class Plan:
             int(self.pace / _ROW_RATE + 0.5), _divide_up(self.horizon, _MAX_HORIZON_ROWS)
         )
         self.row_pace = self.pace / self.decimation
-        # Rows per round of learning. A slow stream has time to learn from every sample.
-        self.stride = 6 if self.rate >= 40 else 3 if self.rate >= 20 else 1
+        # Rows per round of learning. Few channels, or a slow stream, leave time for more rounds.
+        self.stride = 1 if self.rate < 20 else 4 if self.rate < 40 else 8 if channels > 3 else 6
+        # A slow stream is often seasonal, which takes more taps, and every lag, to resolve.
+        self.taps, self.lag_spacing = (16, 1) if self.stride == 1 else (12, 2)
         self.cycle = self.stride * self.decimation
         self.lesson_period = max(self.cycle, _divide_up(self.horizon, _MAX_PENDING))
         # The shared operator gets an example from every channel, so it can skip lessons.
-        self.shared_every = 2 if self.stride > 1 and self.channels > 3 else 1
+        self.shared_every = min(self.channels, 3) if self.stride > 4 and self.analogs else 1
         # A lesson may be filed a sample early.
         self.pending = _divide_up(self.horizon + 1, self.lesson_period)
 
-        self.coupled_taps = max(1, min(TAPS // 2, _COUPLED_FEATURES // self.channels))
-        self.operator_size = TAPS + self.coupled_taps * self.channels**2
         # An analog is held until the next row, so it aims at the middle of that wait.
         self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
         self.window_rows = int(1.5 * min(self.row_pace, max(self.rate, 25)))
@@ -107,14 +107,20 @@ class Plan:
     def _fit(self, memory: "int | None") -> None:
         sizes, budget, float_bytes = list(_SIZES), _DEFAULT_BYTES, FLOAT_BYTES
         if memory is None:
-            sizes = [size for size in sizes if 256 <= size[0] <= 448]
+            sizes = [size for size in sizes if 288 <= size[0] <= 768]
             # Counted at 32 bits on every runtime, so that a simulation matches the board.
             float_bytes = 4
         else:
             budget = _whole_number("memory", memory, 1, 2**40)
-        for self.lags, self.regimes in sizes:
-            self.ring_rows = self.lags + self.horizon_rows + 1
-            self.response_rows = min(int(2.56 * self.row_pace), 208, self.ring_rows - SPARE_ROWS)
+        spacing = self.lag_spacing
+        # From this lag on, a whole stride of successors is already in the ring.
+        nearest_lag = _divide_up(self.horizon_rows + self.stride - 1, spacing) * spacing
+        for reach, self.regimes, coupled_inputs in sizes:
+            self.lags = reach // spacing
+            self.ring_rows = nearest_lag + reach - spacing + 1
+            self.coupled_taps = max(1, min(self.taps // 2, coupled_inputs // self.channels))
+            self.operator_size = self.taps + self.coupled_taps * self.channels**2
+            self.response_rows = min(int(2.56 * self.row_pace), 208, reach - SPARE_ROWS)
             self.response_size = self.response_rows + self.fine_rows
             self.state_bytes = self.bytes_with(float_bytes)
             if self.state_bytes <= budget:
@@ -125,17 +131,16 @@ class Plan:
             )
 
     def bytes_with(self, float_bytes: int) -> int:
-        channels = self.channels
-        coupled = self.coupled_taps * channels
-        lesson_rows = TAPS + self.coupled_taps + self.analogs + 10
-        rows = self.ring_rows + self.stride + (self.pending + 2) * lesson_rows + 3 * TAPS + 60
+        channels, taps = self.channels, self.taps
+        frame_rows = self.experts + taps + self.coupled_taps + 6
+        rows = self.ring_rows + self.stride + (self.pending + 2) * frame_rows + 2 * taps + 30
+        count = (taps + 2) ** 2 + (channels * (self.coupled_taps + 1)) ** 2 + 2 * self.operator_size
         if self.fine_rows:
             rows += self.fine_rows + 2 * SPARE_ROWS
-        count = (
-            rows * channels + (TAPS + 2) ** 2 + (coupled + channels) ** 2 + 2 * self.operator_size
-        )
-        count += (self.analogs + 1) * self.lags
-        count += self.regimes * (
+        if self.analogs:
+            rows += (LAG_BLOCKS + 2) * self.stride
+            count += 2 * self.lags + self.ring_rows // self.lag_spacing
+        count += rows * channels + self.regimes * (
             self.operator_size + self.response_size + 3 * channels + RHYTHM_LAGS
         )
         return count * float_bytes + _FIXED_OVERHEAD + self.regimes * _REGIME_OVERHEAD

@@ -4,31 +4,33 @@ from .arrays import Array, dot, np, zeros
 
 # Of the mean diagonal: keeps the inverse meaningful at 32 bits.
 _RIDGE_FLOOR = 3e-6
+_NOT_ZERO = 1e-20
 
 
 class Moments:
-    """An exponentially forgotten Gram matrix of examples: `features` rows, then the targets."""
+    """An exponentially forgotten Gram matrix of examples, each `size` features and targets."""
 
-    def __init__(self, features: int, targets: int, keep: float) -> None:
-        self.gram = zeros(features + targets, features + targets)
+    def __init__(self, size: int, keep: float) -> None:
+        self.gram = zeros(size, size)
         self.keep = keep
-        # Forgetting is owed here and paid on reading, which saves a pass over the matrix.
-        self._boost = 1.0
 
-    def add(self, examples: Array, energy: Array, trust: "Array | None" = None) -> None:
+    def add(self, examples: Array, energy: Array, trust: "Array | None") -> None:
         """Learn from one example per column, each weighted by its inverse energy."""
-        self._boost /= self.keep
-        weights = self._boost / energy
+        weighted = examples / energy
         if trust is not None:
-            weights *= trust
-        self.gram += dot(examples * weights, examples.T)
-        if self._boost > 100:
-            self.read()
+            weighted *= trust
+        self.gram *= self.keep
+        self.gram += dot(weighted, examples.T)
 
-    def read(self) -> Array:
-        self.gram *= 1 / self._boost
-        self._boost = 1.0
-        return self.gram
+    def add_one(self, example: Array, energy: float) -> None:
+        """As `add`, for one flat example, which is overwritten."""
+        # An outer product, added in place: making it would be our largest piece of garbage.
+        example += _NOT_ZERO
+        column, gram = example.reshape((example.size, 1)), self.gram
+        gram /= column
+        gram += example * (1 / (energy * self.keep))
+        example *= self.keep
+        gram *= column
 
     def agree_with(self, weights: Array) -> None:
         """Rewrite the examples' first targets as `weights` would forecast them."""

@@ -170,7 +170,7 @@ def _learn_motion(
         own.refit()
         # No heavier than a running forecaster's own, so that it adapts as quickly as ever.
         usual_lessons = 1 / (1 - pooled.moments.keep)
-        pooled.moments.gram += own.moments.read() * share * min(1, usual_lessons / lessons)
+        pooled.moments.gram += own.moments.gram * share * min(1, usual_lessons / lessons)
 
     bank = target.parts.bank
     bank.signatures[slot] = learnt.signatures[0]

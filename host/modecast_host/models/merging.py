@@ -10,7 +10,7 @@ from modecast import Forecaster
 from modecast.guide import Guide
 from modecast.model import serves_horizon
 from modecast.naming import Namer
-from modecast.plan import TAPS, Plan
+from modecast.plan import Plan
 from modecast.regimes import FITS_REMEMBERED, Regime
 
 from ..errors import ModecastError
@@ -183,10 +183,10 @@ def _taught_operators(teachers: list[_Member], step: float) -> np.ndarray:
     rows = [teacher.row("operators") for teacher in teachers]
     if len(rows) == 1:
         return rows[0]
-    channels = teachers[0].source.plan.channels
+    plan = teachers[0].source.plan
     filters = {
-        "shared": [row[:TAPS] for row in rows],
-        "coupled": [row[TAPS:].reshape(-1, channels) for row in rows],
+        "shared": [row[: plan.taps] for row in rows],
+        "coupled": [row[plan.taps :].reshape(-1, plan.channels) for row in rows],
     }
     students = []
     for name, weights in filters.items():
