@@ -116,6 +116,16 @@ def test_a_configuration_saved_on_windows_reads_the_same():
     assert config.parse('{"version": 1,\r\n"rate": 25}\r\n'.encode("utf-8-sig"))["rate"] == 25
 
 
+def test_the_boards_own_json_parser_agrees(micropython):
+    micropython.run("import config", put={"/lib/config.py": Path(config.__file__).read_bytes()})
+    data = '{"version": 1.0, "horizon": 10.0, "sda": "é", "scl": 5}'.encode("utf-8-sig")
+    settings = micropython.evaluate(f"config.parse({data!r})")
+    assert settings == config.parse(data) and type(settings["horizon"]) is int
+    for data in b"[]", b"[" * 2000, b"\xff\xfe{":
+        with pytest.raises(ModecastError, match=r"ValueError: modecast\.json is not"):
+            micropython.run(f"config.parse({data!r})")
+
+
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
@@ -124,6 +134,7 @@ def test_a_configuration_saved_on_windows_reads_the_same():
         ("[" * 2000, "not UTF-8 JSON"),
         (" " * 3000, "over 2048 bytes"),
         ('{"rate": 50}', "with a version"),
+        ('{"version": "1"}', "with a version number"),
         ('{"version": 2}', "version 2"),
         ('{"version": 1, "rat": 50}', "no setting 'rat'"),
         ('{"version": 1, "rate": "50"}', "rate cannot be"),

@@ -41,14 +41,15 @@ def parse(data: bytes) -> "dict[str, Any]":
         raise ValueError(f"{PATH} is over {MAX_BYTES} bytes")
     try:
         document = json.loads(data.decode().lstrip("\ufeff"))
-        version = document.pop("version")
-    # RuntimeError is for nesting too deep.
-    except (ValueError, KeyError, TypeError, AttributeError, RuntimeError):
+    except (ValueError, RuntimeError):  # the second for nesting too deep
+        document = None
+    if type(document) is not dict or type(document.get("version")) not in _NUMBER:
         raise ValueError(
-            f"{PATH} is not UTF-8 JSON with a version; `modecast flash` writes a new one"
-        ) from None
+            f"{PATH} is not UTF-8 JSON with a version number; `modecast flash` writes a new one"
+        )
+    version = document.pop("version")
     if version != VERSION:
-        raise ValueError(f"{PATH} has format version {version!r}; upgrade modecast to read it")
+        raise ValueError(f"{PATH} has format version {version}; upgrade modecast to read it")
     return complete(document)
 
 
@@ -58,6 +59,8 @@ def complete(given: "dict[str, Any]") -> "dict[str, Any]":
     for name, value in given.items():
         if name not in settings:
             raise ValueError(f"there is no setting {name!r}")
+        if type(value) is float and 0 <= value < 1e9 and value == int(value):
+            value = int(value)
         kind = type(value)
         if kind not in _SETTINGS[name][1] or (kind in _NUMBER and not 0 <= value < 1e9):
             raise ValueError(f"{name} cannot be {value!r}")
