@@ -11,9 +11,10 @@ import modecast as core
 from flashed import describe, flashed_board, read_until, run
 from modecast.plan import Plan
 from modecast_host.device import install, ports
+from modecast_host.device.rom import build_image
 from modecast_host.errors import ModecastError
 from support import ROOT, assert_refused, modecast
-from virtual_board import mpremote, virtual_board
+from virtual_board import mpremote, raw_repl, virtual_board
 
 OWN_MAIN = "print('my own program')\n"
 
@@ -73,6 +74,51 @@ def test_source_and_bytecode_replace_each_other(tmp_path):
         assert (board.files / "lib/modecast/plan.py").exists()
         run("flash", "--port", board.port)
         assert not list((board.files / "lib").rglob("*.py"))
+
+
+def partition(folder, image=b"", size=256 * 1024):
+    (folder / "rom").write_bytes(image.ljust(size, b"\xff"))
+    return folder / "rom"
+
+
+def loaded_code(board):
+    """Where it comes from, and the heap that it takes."""
+    with raw_repl(board, soft_reset=True) as repl:
+        repl.exec("import gc, modecast, modecast_device.app; gc.collect()")
+        return repl.eval("(__import__('os').listdir('/lib'), gc.mem_alloc())")
+
+
+def test_code_in_rom_spares_the_heap_and_there_is_only_ever_one_copy(tmp_path):
+    rom = partition(tmp_path)
+    with flashed_board(tmp_path, rom=rom, put={"lib/mine.py": ""}) as board:
+        in_lib, heap = loaded_code(board)
+        assert run("flash", "--port", board.port, "--rom", "--watchdog")["copied"]
+        again = run("flash", "--port", board.port, "--no-watchdog")
+        assert (again["rom"], again["copied"]) == (True, 0)
+        left, heap_with_rom = loaded_code(board)
+        assert left == ["mine.py"] and heap_with_rom < 0.8 * heap
+
+        # As a power cut would leave it.
+        partition(tmp_path, rom.read_bytes()[:8192])
+        board.reset()
+        assert run("flash", "--port", board.port)["rom"]
+
+        assert not run("flash", "--port", board.port, "--no-rom")["rom"]
+        assert loaded_code(board)[0] == in_lib
+        assert rom.read_bytes().startswith(build_image({}))
+
+
+@pytest.mark.parametrize(
+    ("content", "size", "words"),
+    [({}, 0, "no ROMFS"), ({}, 8192, "has 8,192"), ({"lib/mine.py": b"1"}, 1 << 18, "holds lib")],
+)
+def test_a_rom_that_is_absent_small_or_the_users_is_left_alone(content, size, words, tmp_path):
+    rom = partition(tmp_path, build_image(content), size)
+    before = rom.read_bytes()
+    with flashed_board(tmp_path, rom=rom if size else None) as board:
+        assert_refused(modecast("flash", "--port", board.port, "--rom"), words)
+        assert describe(board)["rate"] == 50
+    assert rom.read_bytes() == before
 
 
 def test_a_file_on_the_board_can_stand_in_for_the_sensor(tmp_path):

@@ -30,6 +30,9 @@ def _pin(text: str) -> int | str:
 @options.forecaster
 @click.option("--replace-main", is_flag=True, help="Set your own main.py aside as main.py.N.bak.")
 @click.option("--source", is_flag=True, help="Copy source files, even if bytecode would fit.")
+@click.option(
+    "--rom/--no-rom", default=None, help="Keep the code in the board's ROMFS, to spare the heap."
+)
 @options.as_json
 def flash(
     port: str | None,
@@ -38,6 +41,7 @@ def flash(
     forecaster: dict[str, Any],
     replace_main: bool,
     source: bool,
+    rom: bool | None,
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -53,12 +57,15 @@ def flash(
     if any(forecaster.values()):
         changes["forecaster"] = forecaster_options(**forecaster)
     with display.progress("copying") as progress:
-        figures = install.flash(Port(port), changes, horizon, replace_main, not source, progress)
+        figures = install.flash(
+            Port(port), changes, horizon, replace_main, not source, rom, progress
+        )
     if as_json:
         display.print_json(figures)
         return
     out, form = display.console(), "bytecode" if figures["precompiled"] else "source"
-    out.print(f"Copied {figures['copied']} of {figures['files']} files, as {form}")
+    place = " in ROMFS" if figures["rom"] else ""
+    out.print(f"Copied {figures['copied']} of {figures['files']} files, as {form}{place}")
     for text in figures["notes"]:
         out.print(f"Note: {text}")
     out.print(f"Running on {figures['port']}: {install.describe_board(figures['board'])}")

@@ -20,6 +20,7 @@ from .interpreter import Interpreter, compile_ahead
 from .messages import printable
 from .ports import Port, PortError
 from .repl import BoardError, Repl, open_repl
+from .rom import Rom
 
 MAIN = b"from modecast_device import main\n\nmain()\n"
 # Garbage takes 25 kB, and loading a model 11 kB for a moment.
@@ -44,6 +45,7 @@ def flash(
     horizon: Horizon | None,
     replace_main: bool,
     precompile: bool,
+    to_rom: bool | None,
     progress: Callable[[float], None],
 ) -> dict[str, Any]:
     """`changes` are to the board's configuration. Returns the figures that `--json` prints."""
@@ -67,11 +69,7 @@ def flash(
             raise ModecastError(str(error)) from error
         _plan(settings, horizon, settings["channels"], settings["rate"])
 
-        files = interpreter.files(modecast, interpreter.lib, precompile)
-        files |= interpreter.files(modecast_device, interpreter.lib, precompile)
-        copied = repl.put(files, progress)
-        # Source would be imported in place of bytecode.
-        repl.remove([path.removesuffix("mpy") + "py" for path in files if path.endswith(".mpy")])
+        code = _install_code(repl, interpreter, precompile, to_rom, progress, notes)
         runs_at_boot = _install_main(repl, replace_main, notes)
         notes += [
             f"the board's folder {name} is imported in place of {interpreter.lib}/{name}: remove it"
@@ -89,14 +87,44 @@ def flash(
         repl.leave(reboot=runs_at_boot)
     return {
         "port": port.name,
-        "files": len(files),
-        "copied": copied,
-        "precompiled": all(path.endswith(".mpy") for path in files),
+        **code,
         "regimes": plan.regimes,
         "settings": settings,
         "board": _confirm(port, notes),
         "notes": notes,
     }
+
+
+def _install_code(
+    repl: Repl,
+    interpreter: Interpreter,
+    precompile: bool,
+    to_rom: bool | None,
+    progress: Callable[[float], None],
+    notes: list[str],
+) -> dict[str, Any]:
+    """Leaves one copy: ROMFS is imported in place of lib/, and source in place of bytecode."""
+    rom, lib = Rom.probe(repl), interpreter.lib
+    files = interpreter.files(modecast, "", precompile)
+    files |= interpreter.files(modecast_device, "", precompile)
+    is_compiled = all(path.endswith(".mpy") for path in files)
+    is_ours = rom.holds_firmware and not rom.problem()
+    if to_rom is None:
+        to_rom = is_ours and is_compiled
+    stale = [lib + path.removesuffix("mpy") + "py" for path in files if path.endswith(".mpy")]
+    if to_rom:
+        if not is_compiled:
+            raise ModecastError("--rom needs bytecode: source would be compiled into the heap")
+        copied = len(files) * rom.write(repl, files)
+        stale += [lib + path for path in files]
+    else:
+        copied = repl.put({lib + path: data for path, data in files.items()}, progress)
+        if is_ours:
+            rom.write(repl, {})
+        elif rom.holds_firmware:
+            notes.append(f"the modecast in your own ROMFS image is imported in place of {lib}'s")
+    repl.remove_with_folders(stale, f"{lib}/")
+    return {"files": len(files), "copied": copied, "precompiled": is_compiled, "rom": to_rom}
 
 
 def _stored_settings(repl: Repl, notes: list[str]) -> dict[str, Any] | None:
@@ -182,7 +210,7 @@ def size_to_heap(plan: Plan, options: dict[str, Any], free: int, float_bytes: in
     if needed > free:
         raise ModecastError(
             f"too little memory: the firmware leaves {free:,} bytes of heap, and the forecaster "
-            f"needs {needed:,}; try --channels 3, or a board with more RAM"
+            f"needs {needed:,}; try --channels 3, --rom, or a board with more RAM"
         )
     return plan
 

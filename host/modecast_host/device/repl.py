@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from io import StringIO
 from pathlib import PurePosixPath
+from types import SimpleNamespace
 from typing import Any
 
 from mpremote.transport import TransportError
@@ -58,14 +59,18 @@ class Repl:
         self.run(_HELPERS)
 
     def run(self, code: str) -> str:
-        if self.has_watchdog:
-            # It cannot be stopped.
-            code = f"__import__('machine').WDT(timeout={WATCHDOG_MS}).feed()\n{code}"
-        printed, failure = self._transport.exec_raw(code, self.patience)
+        printed, failure = self._transport.exec_raw(self._feeding(code), self.patience)
         if failure:
             last_line = failure.decode(errors="replace").strip().splitlines()[-1]
             raise BoardError(printable(last_line))
         return str(printed.decode(errors="replace"))
+
+    def as_transport(self) -> Any:
+        """For mpremote's own commands, which would not feed the watchdog."""
+        transport = self._transport
+        return SimpleNamespace(
+            exec=lambda code: transport.exec(self._feeding(code)), eval=transport.eval
+        )
 
     def evaluate(self, expression: str) -> Any:
         printed = self.run(f"print('\\n' + json.dumps({expression}))")
@@ -101,6 +106,15 @@ class Repl:
     def remove(self, paths: list[str]) -> None:
         self.run(f"for _p in {paths}: _exists(_p) and os.remove(_p)")
 
+    def remove_with_folders(self, paths: list[str], top: str) -> None:
+        """Also the folders that this leaves empty, if their paths start with `top`."""
+        self.remove(paths)
+        folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+        below = sorted(
+            (each for each in folders if each.startswith(top) and each != "."), reverse=True
+        )
+        self.run(f"for _p in {below}: _exists(_p) and not os.listdir(_p) and os.rmdir(_p)")
+
     def leave(self, reboot: bool) -> None:
         """Without `reboot`, the board stays at its prompt."""
         transport = self._transport
@@ -115,6 +129,11 @@ class Repl:
             # A soft one: the port stays.
             transport.serial.write(b"\x04")
             transport.read_until(1, b"soft reboot")
+
+    def _feeding(self, code: str) -> str:
+        # A watchdog cannot be stopped.
+        feed = f"__import__('machine').WDT(timeout={WATCHDOG_MS}).feed()\n"
+        return feed + code if self.has_watchdog else code
 
     def _write(self, path: str, data: bytes) -> None:
         # In base64, which takes under half the bytes of mpremote's own copy.

@@ -33,7 +33,5 @@ def workbench(name: str) -> Iterator[Repl]:
             raise ModecastError(f"the board could not run the trial: {error}") from error
         finally:
             repl.reset()
-            repl.remove(list(files))
-            folders = [f"{_FOLDER}/modecast", f"{_FOLDER}/portable", _FOLDER]
-            repl.run(f"for _p in {folders}: _exists(_p) and os.rmdir(_p)")
+            repl.remove_with_folders(list(files), "")
         repl.leave(reboot=True)

@@ -21,7 +21,7 @@ class VirtualBoard:
     """Runs inside a `with` block. `files` is its flash; without one, that lasts for the block.
 
     `chip_id` and `address` replace the sensor's own, and `heap` is what `gc` reports.
-    `reading` goes to `Recording`.
+    `rom` is a file that serves as a ROMFS partition. `reading` goes to `Recording`.
     """
 
     def __init__(
@@ -36,6 +36,7 @@ class VirtualBoard:
         chip_id: int | None = None,
         address: int | None = None,
         heap: int = 400_000,
+        rom: Path | None = None,
         **reading: Any,
     ) -> None:
         self._terminal = Terminal(link)
@@ -57,6 +58,7 @@ class VirtualBoard:
             "chipId": chip_id,
             "address": address,
             "heap": heap,
+            "rom": rom and str(rom),
         }
 
     def __enter__(self) -> Self:

@@ -126,6 +126,7 @@ export class Interpreter {
     return {
       ...board.settings,
       motion: openFile(this.python.FS, board.motion),
+      rom: board.rom && openFile(this.python.FS, board.rom),
       resetCause: board.resetCause,
       noteSafeStack,
       collect: attentive(() => this.collector.collect()),

@@ -21,6 +21,15 @@ class Reset {
   }
 }
 
+function hostFile(path, mode) {
+  const fd = openSync(path, mode);
+  return {
+    size: () => fstatSync(fd).size,
+    read: (bytes, at) => readSync(fd, bytes, 0, bytes.length, at),
+    write: (bytes, at) => writeSync(fd, bytes, 0, bytes.length, at),
+  };
+}
+
 class Board {
   resetCause = POWER_ON;
   // For ../port/bus.py, which reports how far the recording has played.
@@ -42,11 +51,8 @@ class Board {
     this.serial = new Serial(settings.serial, this.clock);
     this.serial.whileBlocked = () => this.#interpreter && this.#obey();
     this.flash = new Flash(settings.files, () => this.reset(POWER_ON));
-    const motion = openSync(settings.motion);
-    this.motion = {
-      size: () => fstatSync(motion).size,
-      read: (bytes, at) => readSync(motion, bytes, 0, bytes.length, at),
-    };
+    this.motion = hostFile(settings.motion, "r");
+    this.rom = settings.rom && hostFile(settings.rom, "r+");
     // The interpreter's own ticks and calendar come from here.
     const epoch = Date.now();
     Date.now = () => Math.floor(epoch + this.clock.now());

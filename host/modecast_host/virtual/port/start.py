@@ -7,7 +7,7 @@ import hardware
 import micropython
 import vfs
 
-from . import machine, memory, polling, timing
+from . import machine, memory, polling, rom, timing
 from .storage import Storage
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ _CTRL_C = 3
 def install() -> None:
     modules = _sys.modules
     boards = {"machine": machine, "gc": memory.module, "select": polling, "time": timing.module}
+    boards["vfs"] = rom.module
     for name, module in boards.items():
         modules[name] = modules["u" + name] = module
     from . import scheduler  # after `time`, which asyncio binds
@@ -35,6 +36,7 @@ def install() -> None:
     hardware.bindBuffers(id(sys.stdin.buffer), id(sys.stdout.buffer))
     vfs.umount("/")
     vfs.mount(Storage(), "/")
+    rom.mount()
     os.chdir("/")
     os.sync = lambda: None  # every write is through already
     memory.start_counting()
