@@ -1,4 +1,4 @@
-"""Save what a forecaster has learnt, and start another from it. docs/models.md has the format.
+"""Save what a forecaster has learnt, and start another from it. docs/formats.md has the format.
 
 Files are streamed, so that a board never holds a second copy of a model. Every function that
 refuses one raises ValueError with the reason.

@@ -1,4 +1,4 @@
-"""The frames that a board and a host exchange, one to a line. docs/wire.md describes them."""
+"""The frames that a board and a host exchange, one to a line. docs/formats.md describes them."""
 
 from binascii import a2b_base64, b2a_base64, crc32
 from struct import pack, pack_into
