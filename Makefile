@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench accuracy
+.PHONY: demo test lint check-wheel bench accuracy
 
 demo: .venv/demo
 	$(BIN)/modecast demo
@@ -13,6 +13,9 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+check-wheel: | $(BIN)/pip
+	$(BIN)/python tools/check_wheel.py
 
 bench: .venv/demo
 	$(BIN)/modecast bench
