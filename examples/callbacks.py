@@ -1,4 +1,4 @@
-"""Say when the motion changes. Copy this to a flashed board as main.py."""
+"""On a board: say when the motion changes, and when it is new."""
 
 from modecast_device.app import App
 

@@ -1,4 +1,4 @@
-"""Keep a loop of your own: `step` never waits."""
+"""On a board: keep a loop of your own, as `step` never waits."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Forecast in one task, and do something else in another."""
+"""On a board: forecast in one task, and do something else in another."""
 
 import asyncio
 

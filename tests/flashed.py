@@ -27,10 +27,13 @@ def run(*arguments):
     return json.loads(result.stdout)
 
 
-@contextmanager
 def running(*arguments, **options):
-    """A command that runs until stopped. A read of its output gives up in the end."""
-    command = [sys.executable, "-m", "modecast_host", *map(str, arguments)]
+    return started([sys.executable, "-m", "modecast_host", *map(str, arguments)], **options)
+
+
+@contextmanager
+def started(command, **options):
+    """A process that may run until stopped. A wait for it, or for its output, ends in time."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", **options) as process:
         deadline = threading.Timer(3 * PATIENCE, process.kill)
         deadline.start()

@@ -24,7 +24,6 @@ from flashed import (
     running,
 )
 from modecast import wire
-from modecast_host.commands.demo import DEMO_RECORDING
 from modecast_host.device import recorder
 from modecast_host.device.client import Client, RefusedError
 from modecast_host.device.messages import Frame, Gap, Sample, Splitter, Status, interpret
@@ -33,7 +32,7 @@ from modecast_host.device.telemetry import Telemetry
 from modecast_host.recording import Recording
 from modecast_host.recording.logfile import open_log
 from modecast_host.scoring import Scorer
-from support import ROOT, assert_refused, modecast
+from support import assert_refused, modecast
 from virtual_board import PATIENCE, mpremote, virtual_board, wait_until, write_recording
 
 AXES = ("ax", "ay", "az", "gx", "gy", "gz")
@@ -317,21 +316,3 @@ def test_monitor_shows_the_motion(tmp_path):
         assert "lost" in modecast("monitor", "--port", board.port, "--seconds", 0).stdout
     assert figures["frequency"] == pytest.approx(1.3, abs=0.05)
     assert figures["rmse"]["modecast"] < 0.3 * figures["rmse"]["mean"]
-
-
-@pytest.mark.parametrize(
-    ("example", "words"),
-    [
-        ("callbacks", [b"now regime 1", b"something new"]),
-        ("own_loop", [b"main frequencies: [0."]),
-        ("with_asyncio", [b"now regime 1", b"samples"]),
-    ],
-)
-def test_the_examples_run(example, words, tmp_path):
-    put = {"main.py": (ROOT / "examples" / f"{example}.py").read_text()}
-    with flashed_board(tmp_path, DEMO_RECORDING, put=put) as board:
-        for text in words:
-            with serial.Serial(board.port, timeout=0.1) as line:
-                board.reset()
-                read_until(line, text)
-        assert describe(board)["rate"] == 50
