@@ -85,7 +85,8 @@ def follow(text, folder):
                     if is_endless:
                         process.send_signal(signal.SIGINT)
                     process.communicate()
-                assert is_endless or process.returncode == 0, line
+                was_stopped = is_endless and process.returncode != -signal.SIGKILL
+                assert was_stopped or process.returncode == 0, line
 
 
 def test_the_readme(tmp_path):
