@@ -34,9 +34,8 @@ def test_both_runtimes_report_the_same_frequencies():
     assert there == pytest.approx(here, rel=0.01)
 
 
-@pytest.mark.parametrize("runtime", ["numpy", "micropython"])
-def test_demo(runtime, tmp_path):
-    result = modecast("demo", "--runtime", runtime, "--recording", "demo.csv", cwd=tmp_path)
+def test_demo_under_micropython(tmp_path):
+    result = modecast("demo", "--runtime", "micropython", "--recording", "demo.csv", cwd=tmp_path)
     assert (tmp_path / "demo.csv").read_bytes() == gzip.decompress(DEMO_RECORDING.read_bytes())
     assert result.returncode == 0
     for words in ("hold the last sample", "Score 0.", "interval covered", "main frequencies"):

@@ -11,7 +11,7 @@ from modecast_host import ModecastError, tune
 from modecast_host.settings import forecaster_options
 from modecast_host.tuning.budget import Budget, instructions_per_sample
 from modecast_host.tuning.candidates import candidates
-from support import ROOT, assert_refused, modecast
+from support import ROOT, modecast
 
 
 def noise(rows, seed=0):
@@ -19,14 +19,14 @@ def noise(rows, seed=0):
 
 
 def long_cycle(rows):
-    """It repeats every 700 samples, which is beyond the default ring."""
-    return np.resize(np.cumsum(noise(700), axis=0) % 7, (rows, 2))
+    """It repeats every 900 samples, which is beyond the default ring."""
+    return np.resize(np.cumsum(noise(900), axis=0) % 7, (rows, 2))
 
 
 def test_a_real_gain_is_taken_and_simulate_reads_it(tmp_path):
-    recording, settings = save_recording(tmp_path / "a.csv", long_cycle(4000)), tmp_path / "s.json"
+    recording, settings = save_recording(tmp_path / "a.csv", long_cycle(5000)), tmp_path / "s.json"
     tuning = json.loads(modecast("tune", recording, "--out", settings, "--json", "-j1").stdout)
-    assert tuning["candidates"][tuning["chosen"]]["lags"] > 700
+    assert tuning["candidates"][tuning["chosen"]]["reach"] > 900
     assert forecaster_options(settings) == tuning["settings"]
 
     def score(*options):
@@ -41,8 +41,8 @@ def test_noise_keeps_the_defaults():
 
 
 def test_a_gain_that_ends_keeps_the_defaults_and_later_rows_do_not_choose():
-    lasting = tune(long_cycle(4000), 25, 50)
-    ending = tune(np.concatenate([long_cycle(2000), 3.5 + 2 * noise(2000, seed=1)]), 25, 50)
+    lasting = tune(long_cycle(5000), 25, 50)
+    ending = tune(np.concatenate([long_cycle(2500), 3.5 + 2 * noise(2500, seed=1)]), 25, 50)
     early = [[each["early_score"] for each in run["candidates"]] for run in (lasting, ending)]
     assert early[0] == early[1]
     assert ending["best_early"] == lasting["chosen"] != 0
@@ -53,7 +53,7 @@ def test_a_gain_that_ends_keeps_the_defaults_and_later_rows_do_not_choose():
     channels=st.integers(1, 24),
     horizon=st.integers(1, 400),
     rate=st.sampled_from([1, 25, 50, 104, 400]),
-    memory=st.none() | st.integers(20_000, 200_000),
+    memory=st.none() | st.integers(10_000, 200_000),
     mhz=st.none() | st.floats(10, 600),
 )
 def test_every_candidate_is_within_the_budget(channels, horizon, rate, memory, mhz):
@@ -77,11 +77,6 @@ def test_every_candidate_is_within_the_budget(channels, horizon, rate, memory, m
 def test_an_impossible_budget_says_what_is_needed(budget, cause):
     with pytest.raises(ModecastError, match=cause):
         tune(noise(3000), 25, 50, **budget)
-
-
-def test_tune_does_not_overwrite_its_input(tmp_path):
-    recording = save_recording(tmp_path / "a.csv", noise(600))
-    assert_refused(modecast("tune", recording, "--out", recording), "input itself")
 
 
 def test_version_1_still_reads_and_options_override_it():

@@ -1,6 +1,7 @@
 """The forecaster's settings: their check, and the JSON file of them that `tune` writes."""
 
 import json
+import reprlib
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from .output.files import replacing
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 1_000_000
+_MAX_MEMORY = 2**40
 
 
 def forecaster_options(settings: Path | None = None, **overrides: Any) -> dict[str, Any]:
@@ -49,7 +51,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise ModecastError(f"{path} is not a settings file from `modecast tune`{where}") from error
     if version != FORMAT_VERSION:
         raise ModecastError(
-            f"{path} has format version {version!r}, not {FORMAT_VERSION}; "
+            f"{path} has format version {reprlib.repr(version)}, not {FORMAT_VERSION}; "
             "if a newer modecast wrote it, upgrade"
         )
     given = {name: value for name, value in options.items() if value is not None}
@@ -58,11 +60,15 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _checked(path: Path, name: str, value: Any) -> Any:
     if name == "memory":
-        if type(value) in (int, float) and value > 0 and value % 1 == 0:
+        if type(value) in (int, float) and 0 < value <= _MAX_MEMORY and value % 1 == 0:
             return int(value)
-        raise ModecastError(f"{path}: memory cannot be {value!r}; it is a whole number of bytes")
+        raise ModecastError(
+            f"{path}: memory cannot be {reprlib.repr(value)}; it is a whole number of bytes"
+        )
     if name == "experts":
         if value in EXPERTS:
             return value
-        raise ModecastError(f"{path}: experts cannot be {value!r}; it is one of {EXPERTS}")
-    raise ModecastError(f"{path} has an unknown setting: {name!r}")
+        raise ModecastError(
+            f"{path}: experts cannot be {reprlib.repr(value)}; it is one of {EXPERTS}"
+        )
+    raise ModecastError(f"{path} has an unknown setting: {reprlib.repr(name)}")

@@ -98,7 +98,7 @@ def _describe(candidate: Candidate, budget: Budget) -> dict[str, Any]:
     return {
         "settings": candidate.options,
         "experts": "all" if plan.analogs else "dmd",
-        "lags": plan.lags,
+        "reach": plan.lags * plan.lag_spacing * plan.decimation,
         "regimes": plan.regimes,
         "bytes": plan.state_bytes,
         "instructions_per_sample": instructions_per_sample(plan),

@@ -16,11 +16,13 @@ def show_tuning(tuning: dict[str, Any]) -> None:
         f"first {tuning['early_rows']:,} rows and on the next {tuning['later_rows']:,}"
     )
     cost = f"of {mhz:g} MHz" if mhz else "instr."
-    rows = table("", "experts", "lags", "regimes", "bytes", cost, "first", "second")
+    rows = table("", "experts", "reach", "regimes", "bytes", cost, "first", "second")
     for index, each in enumerate(tuning["candidates"]):
         rows.add_row(
             "chosen" if index == tuning["chosen"] else "to beat" if not index else "",
-            *(str(each[key]) for key in ("experts", "lags", "regimes")),
+            each["experts"],
+            duration(each["reach"], tuning["rate"]),
+            str(each["regimes"]),
             f"{each['bytes']:,}",
             f"{each['cpu_share']:.0%}" if mhz else f"{each['instructions_per_sample'] / 1000:.0f}k",
             *(f"{each[key]:.3f}" for key in ("early_score", "later_score")),
