@@ -4,7 +4,7 @@ import math
 
 from .arrays import Array, argmin, dot, floats, np, raw, store, take, total, zeros
 from .lessons import Frame
-from .plan import LAG_BLOCKS, Plan
+from .plan import Plan
 from .ring import Ring
 from .scale import Scale
 
@@ -29,13 +29,14 @@ class Analogs:
 
     def __init__(self, plan: Plan, live: Frame, ring: Ring) -> None:
         channels, lags, spacing = plan.channels, plan.lags, plan.lag_spacing
+        blocks = plan.lag_blocks
         self._plan = plan
         self._ring = ring
         self._level = live.level
         # Column j is ring row j * spacing.
         self._distances = zeros(2, lags)
-        self._blocks = self._distances.reshape((2 * LAG_BLOCKS, lags // LAG_BLOCKS))
-        self._block_starts = np.arange(0, 2 * lags, lags // LAG_BLOCKS, dtype=np.int16)
+        self._blocks = self._distances.reshape((2 * blocks, lags // blocks))
+        self._block_starts = np.arange(0, 2 * lags, lags // blocks, dtype=np.int16)
         memories = (
             _SLOW_SECONDS * plan.pace, _QUICK_SECONDS * plan.pace + _QUICK_HORIZONS * plan.horizon
         )  # fmt: skip
@@ -51,11 +52,11 @@ class Analogs:
 
         # The columns that are followed, and their weights.
         self._columns = self._block_starts.copy()
-        self._weights = zeros(2, LAG_BLOCKS)
+        self._weights = zeros(2, blocks)
         # From 0 to 1 for each analog: a poor match is shrunk toward the level.
         self.confidence = zeros(2, 1)
-        self._followed = zeros(LAG_BLOCKS, plan.stride * channels)
-        self._followed_rows = [raw(self._followed[block]) for block in range(LAG_BLOCKS)]
+        self._followed = zeros(blocks, plan.stride * channels)
+        self._followed_rows = [raw(self._followed[block]) for block in range(blocks)]
         # For each row of a stride, both forecasts side by side.
         queue = self._queue = zeros(plan.stride, 2 * channels)
         self._halves = queue[:, :channels], queue[:, channels:]
@@ -142,7 +143,7 @@ class Analogs:
 
     def _gather(self, analog: int, memory: Array) -> None:
         """Copy out the stride of rows that followed each chosen lag."""
-        plan, index = self._plan, analog * LAG_BLOCKS
+        plan, index = self._plan, analog * self._plan.lag_blocks
         step, size = plan.lag_spacing * plan.channels, plan.stride * plan.channels
         first = plan.horizon_rows * plan.channels - analog * plan.lags * step
         columns = self._columns.tolist()

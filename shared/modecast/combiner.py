@@ -1,6 +1,6 @@
 """Blend the experts by ridge regression on their recent forecasts."""
 
-from .arrays import dot, floats, identity, np, raw, store
+from .arrays import Array, dot, floats, identity, np, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import Plan
 from .ridge import Moments
@@ -22,19 +22,18 @@ _PRIOR_ALONE = (0.5, 0.5, 0.0, 0.0)
 
 
 class Combiner:
-    """Every expert is a row of weights over `inputs`, so their `blend` is one too.
+    """The forecast is `blend` times `inputs`: the live frame's forecasts, and then its taps.
 
-    The inputs are the live frame's forecasts, then its taps, which stand in for the shared
-    operator's forecast. All are less the level, so shares that sum to under 1 shrink toward it.
+    The taps stand in for the shared operator's forecast, which only a lesson needs by itself. All
+    are less the level, so shares that sum to under 1 shrink toward it.
     """
 
-    def __init__(self, plan: Plan, live: Frame, scale: Scale) -> None:
+    def __init__(self, plan: Plan, live: Frame, scale: Scale, shared_weights: Array) -> None:
         count = plan.experts
         self._moments = Moments(count + 1, 1 - plan.lesson_period / (_SECONDS * plan.pace))
         self._scale = scale
         self.inputs = live.block[2 : count + plan.taps]
-        self._experts = np.eye(count, M=len(self.inputs), k=-1, dtype=self.inputs.dtype)
-        self.shared_row = self._experts[0][-plan.taps :]
+        self._shared_weights = shared_weights
         self._taps, self._shared_forecast = live.shared[:-2], raw(live.experts[1])
         self._products, self._cross = self._moments.gram[1:, 1:], self._moments.gram[0][1:]
         prior = floats(
@@ -46,15 +45,23 @@ class Combiner:
         # With holding's share less 1, so that the blend is a change from the last sample.
         self.shares = prior
         self.shares[-1] -= 1
-        self.blend = dot(self.shares, self._experts)
+        blend = self.blend = zeros(len(self.inputs))
+        self._blends = raw(blend[: count - 1]), blend[count - 2 :]
+        self.fold()
 
     def fold(self) -> None:
         """Put the latest shares, and the shared operator's weights, into force."""
-        store(self.blend, dot(self.shares, self._experts))
+        (of_experts, of_taps), shares = self._blends, raw(self.shares)
+        store(of_taps, self._shared_weights)
+        of_taps *= shares[0]
+        # The first tap is also the last expert.
+        first_tap = of_experts[-1]
+        of_experts[:] = shares[1:]
+        of_experts[-1] += first_tap
 
     def consult(self) -> None:
         """Write the shared operator's own forecast into the live frame."""
-        self._shared_forecast[:] = raw(dot(self.shared_row, self._taps))
+        self._shared_forecast[:] = raw(dot(self._shared_weights, self._taps))
 
     def learn(self, lessons: Lessons) -> None:
         examples = lessons.lesson.experts

@@ -23,12 +23,11 @@ class SharedOperator:
     fit and a noisy one a cautious fit.
     """
 
-    def __init__(self, plan: Plan, scale: Scale, weights: Array, in_force: Array) -> None:
+    def __init__(self, plan: Plan, scale: Scale, weights: Array) -> None:
         keep = 1 - plan.lesson_period * plan.shared_every / (_SHARED_SECONDS * plan.pace)
         taps = plan.taps
         self.moments = Moments(taps + 2, keep)
         self._scale = scale
-        self._in_force = in_force
         self._weights = weights
         self._step_weights = zeros(taps)
         self._step_is_current = False
@@ -50,13 +49,11 @@ class SharedOperator:
     def refit(self) -> None:
         gram = self.moments.gram
         store(self._weights, solve(gram, self._penalty * self._noise, gram[:-2, -2]))
-        store(self._in_force, self._weights)
         self._step_is_current = False
 
     def adopt_weights(self) -> None:
         """Carry on from weights that were put in place from outside."""
         self.moments.agree_with(self._weights.reshape((len(self._weights), 1)))
-        store(self._in_force, self._weights)
 
     def fit_step(self) -> Array:
         """The operator for one sample ahead, as a correction to holding the last sample."""

@@ -3,12 +3,13 @@
 from .arrays import Array, clip, floats, raw, store, zeros
 from .plan import PLAIN_TAPS, Plan
 
-_REACH_SECONDS = 2.5
+# The reach, for each warped tap.
+_SECONDS_PER_TAP = 0.2
 
 
-def _delays(count: int, reach: float) -> "list[float]":
-    """Each warped tap's delay behind the one before, growing geometrically to `reach` samples."""
-    growth = 1.0
+def _delays(count: int, pace: float) -> "list[float]":
+    """Each warped tap's delay behind the one before, in samples. They grow geometrically."""
+    growth, reach = 1.0, count * _SECONDS_PER_TAP * pace
     while True:
         delays = [2 * growth**tap for tap in range(count)]
         if sum(delays) >= reach:
@@ -32,7 +33,7 @@ class Embedding:
         self.newest_raw = raw(self.newest)
         # The filters' inputs of two samples ago.
         self._older = zeros(count, channels)
-        warp = floats([[1 - 2 / delay] for delay in _delays(count, _REACH_SECONDS * plan.pace)])
+        warp = floats([[1 - 2 / delay] for delay in _delays(count, plan.pace)])
         before = zeros(plan.taps - 1, channels)
         inputs = before[PLAIN_TAPS - 1 :]
         self._line = raw(before), raw(taps[:-1]), raw(taps[1:PLAIN_TAPS]), raw(before[:-count])

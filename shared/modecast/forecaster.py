@@ -1,6 +1,7 @@
 """The forecaster: its public face, and the work it does on every sample."""
 
 from .arrays import WIDEST_FLOAT, Array, dot, np, raw
+from .heap import Packing
 from .learner import Learner
 from .parts import Parts
 from .plan import Plan
@@ -37,11 +38,12 @@ class Forecaster:
         memory: "int | None" = None,
         experts: str = "all",
     ) -> None:
-        self.plan = Plan(channels, horizon, rate, memory, experts)
-        parts = self.parts = Parts(self.plan)
-        self._shape = (self.plan.channels,)
-        self._learner = Learner(parts)
-        self._forecast = raw(parts.live.forecast)
+        plan = self.plan = Plan(channels, horizon, rate, memory, experts)
+        with Packing(300) if plan.is_lean else Packing():
+            parts = self.parts = Parts(plan)
+            self._shape = (plan.channels,)
+            self._learner = Learner(parts)
+            self._forecast = raw(parts.live.forecast)
         parts.heap.settle()
 
     def update(self, sample: "Sequence[float] | Array") -> Array:

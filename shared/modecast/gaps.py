@@ -1,7 +1,7 @@
 """Screen each sample, and bridge the values that are missing or cannot be real."""
 
 from . import kalman
-from .arrays import Array, clip, dot, floats, np, store, zeros
+from .arrays import Array, clip, dot, floats, np, raw, store, zeros
 from .dmd import SharedOperator
 from .embedding import Embedding
 from .plan import PLAIN_TAPS, Plan
@@ -12,7 +12,6 @@ MAX_VALUE = 1e12
 # A jump of this many standard deviations is a glitch, unless it lasts.
 _GLITCH_DEVIATIONS = 100.0
 _GLITCH_SAMPLES = 3
-_DEVIATIONS_PER_RISE = 18.0
 _BRIDGE_SECONDS = 1.0
 # The filter's gain has settled after this many missing samples.
 _FILTER_STEPS = 8
@@ -53,9 +52,6 @@ class Bridge:
         # The bridged share of the last second or so, in 1/65536.
         self._shares = [0] * channels
         self._covariances = zeros(channels * PLAIN_TAPS, PLAIN_TAPS)
-        self._transition = np.eye(PLAIN_TAPS, k=-1, dtype=self._gate.dtype)
-        self._noise = zeros(PLAIN_TAPS, PLAIN_TAPS)
-        self._noise[0, 0] = 1
 
     def is_plain(self, sample: Array) -> bool:
         """True if the sample needs no attention. NaN and infinity fail the comparison."""
@@ -65,8 +61,6 @@ class Bridge:
         inverse = self._scale.inverse_deviation
         # For a constant channel any change is a jump, bar the rounding of its value to 32 bits.
         constant = (inverse == 0) / (abs(self._embedding.newest) * 1e-6 + 1e-14)
-        # The variance lags at a start or an onset, so the recent range is a floor for it.
-        inverse = np.minimum(inverse, _DEVIATIONS_PER_RISE / (self._scale.max_rise + 1e-18))
         gate = inverse * (1 / _GLITCH_DEVIATIONS) + constant
         store(self._gate, np.maximum(gate, 1 / MAX_VALUE))
 
@@ -120,11 +114,14 @@ class Bridge:
                 guess[channel] = values[channel]
         embedding.push(floats(guess))
 
-        store(self._transition[0], weights[:PLAIN_TAPS])
+        transition = np.eye(PLAIN_TAPS, k=-1, dtype=weights.dtype)
+        store(transition[0], weights[:PLAIN_TAPS])
+        noise = zeros(PLAIN_TAPS, PLAIN_TAPS)
+        raw(noise)[0] = 1.0
         for channel in filtered:
             covariance = self._covariances[channel * PLAIN_TAPS : (channel + 1) * PLAIN_TAPS]
             if self._missed[channel] <= _FILTER_STEPS:
-                kalman.predict(covariance, self._transition, self._noise)
+                kalman.predict(covariance, transition, noise)
             if not self.missing >> channel & 1:
                 taps = embedding.taps[:PLAIN_TAPS, channel]
                 kalman.correct(taps, covariance, values[channel] - embedding.level[channel], 0.0)

@@ -8,16 +8,30 @@ if TYPE_CHECKING:
     from typing import Any
 
 _gc: "Any" = gc if sys.implementation.name != "cpython" else None
+_has_threshold = hasattr(_gc, "threshold")
 _MAX_PLUGS = 160
 # This many blocks in a row are open heap rather than a hole.
 _OPEN_RUN = 8
 _LARGEST_BLOCK = 32
 
 
-def compact() -> None:
-    """Call between allocations at start-up, so that later objects fill what earlier ones left."""
-    if _gc:
-        _gc.collect()
+class Packing:
+    """Build long-lived objects within this, so that each fills the holes left by those before.
+
+    It collects garbage after every `step` bytes. A smaller step packs tighter, and takes longer.
+    """
+
+    def __init__(self, step: int = 4000) -> None:
+        self._step = step
+
+    def __enter__(self) -> None:
+        if _has_threshold:
+            self._usual = _gc.threshold()
+            _gc.threshold(self._step)
+
+    def __exit__(self, *_: object) -> None:
+        if _has_threshold:
+            _gc.threshold(self._usual)
 
 
 class Heap:
@@ -48,7 +62,7 @@ class Heap:
                 self._plugs = chain
         chain = link = None  # type: ignore[assignment]
         _gc.collect()
-        self._threshold = _gc.mem_free() - self._reserve if hasattr(_gc, "threshold") else 0
+        self._threshold = _gc.mem_free() - self._reserve if _has_threshold else 0
 
     def offer_collection(self) -> None:
         """Collect now, on a light sample, if the heap might otherwise fill on a heavy one."""

@@ -6,7 +6,7 @@ from .combiner import Combiner
 from .dmd import CoupledOperator, SharedOperator
 from .embedding import Embedding
 from .gaps import Bridge
-from .heap import Heap, compact
+from .heap import Heap
 from .history import History
 from .interval import Interval
 from .lessons import Frame, Lessons
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 class Parts:
     def __init__(self, plan: Plan) -> None:
-        compact()
         self.plan = plan
         # A trained model brings one more expert.
         self.deep: Any = None
@@ -34,25 +33,19 @@ class Parts:
         self.bank = Bank(plan, self.signature)
         self.tracker = Tracker(self.bank, self.signature)
         self.watcher = Watcher(plan)
-        compact()
         live = self.live = Frame(plan)
         self.lessons = Lessons(plan, live)
-        compact()
         self.embedding = Embedding(plan, live.shared[:-2], live.level)
         scale = self.scale = Scale(plan, self.embedding, live.experts[-2])
-        compact()
-        combiner = self.combiner = Combiner(plan, live, scale)
-        compact()
         self.analogs = Analogs(plan, live, self.history.ring) if plan.analogs else None
-        compact()
         # Both operators' weights, in the form a regime keeps them.
         self.operators = zeros(plan.operator_size)
-        self.shared = SharedOperator(plan, scale, self.operators[: plan.taps], combiner.shared_row)
+        shared_weights = self.operators[: plan.taps]
+        self.shared = SharedOperator(plan, scale, shared_weights)
+        self.combiner = Combiner(plan, live, scale, shared_weights)
         self.coupled = CoupledOperator(plan, live, scale, self.operators[plan.taps :])
-        compact()
         self.interval = Interval(plan, live)
         self.bridge = Bridge(plan, self.embedding, scale, self.shared)
-        compact()
 
     def recall(self) -> None:
         """Carry on from what the current regime has learnt."""

@@ -8,7 +8,6 @@ MAX_RATE = 100_000
 EXPERTS = ("all", "dmd")
 
 PLAIN_TAPS = 4
-LAG_BLOCKS = 6
 RHYTHM_LAGS = 3
 # Beyond one free response, so that there is a choice of moments to start it from.
 SPARE_ROWS = 16
@@ -17,16 +16,16 @@ _DEFAULT_BYTES = 48_000
 _MIN_PACE = 50
 _ROW_RATE = 100
 _MAX_HORIZON_ROWS = 128
-_MAX_PENDING = 7
 _FINE_ROWS = 96
 
-# (rows that the analogs search, regimes, inputs of the coupled operator), best first. A budget
-# takes the first that fits.
-_SIZES: "tuple[tuple[int, int, int], ...]" = (
-    (1536, 16, 18), (1152, 12, 18), (960, 10, 18), (768, 8, 18), (672, 8, 18), (576, 8, 18),
-    (528, 8, 18), (480, 8, 18), (432, 8, 18), (384, 8, 18), (336, 8, 18), (288, 8, 18),
-    (240, 8, 18), (192, 8, 18), (192, 6, 18), (144, 4, 18), (144, 3, 12), (120, 2, 9), (96, 2, 6),
+# (rows that the analogs search, regimes), best first. A budget takes the first that fits.
+_SIZES: "tuple[tuple[int, int], ...]" = (
+    (1536, 16), (1152, 12), (960, 10), (768, 8), (672, 8), (576, 8), (528, 8), (480, 8), (432, 8),
+    (384, 8), (336, 8), (288, 8), (240, 8), (192, 8), (192, 6), (168, 4), (144, 4), (144, 3),
+    (120, 2), (96, 2),
 )  # fmt: skip
+# Up to this many rows, the operators and the queue of lessons are cut down too.
+_LEAN_ROWS = 144
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
 _FIXED_OVERHEAD = 14_000
@@ -82,14 +81,10 @@ class Plan:
         self.row_pace = self.pace / self.decimation
         # Rows per round of learning. Few channels, or a slow stream, leave time for more rounds.
         self.stride = 1 if self.rate < 20 else 4 if self.rate < 40 else 8 if channels > 3 else 6
-        # A slow stream is often seasonal, which takes more taps, and every lag, to resolve.
-        self.taps, self.lag_spacing = (16, 1) if self.stride == 1 else (12, 2)
+        self.lag_spacing = 2 if self.stride > 1 else 1
         self.cycle = self.stride * self.decimation
-        self.lesson_period = max(self.cycle, _divide_up(self.horizon, _MAX_PENDING))
         # The shared operator gets an example from every channel, so it can skip lessons.
         self.shared_every = min(self.channels, 3) if self.stride > 4 and self.analogs else 1
-        # A lesson may be filed a sample early.
-        self.pending = _divide_up(self.horizon + 1, self.lesson_period)
 
         # An analog is held until the next row, so it aims at the middle of that wait.
         self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
@@ -112,16 +107,8 @@ class Plan:
             float_bytes = 4
         else:
             budget = _whole_number("memory", memory, 1, 2**40)
-        spacing = self.lag_spacing
-        # From this lag on, a whole stride of successors is already in the ring.
-        nearest_lag = _divide_up(self.horizon_rows + self.stride - 1, spacing) * spacing
-        for reach, self.regimes, coupled_inputs in sizes:
-            self.lags = reach // spacing
-            self.ring_rows = nearest_lag + reach - spacing + 1
-            self.coupled_taps = max(1, min(self.taps // 2, coupled_inputs // self.channels))
-            self.operator_size = self.taps + self.coupled_taps * self.channels**2
-            self.response_rows = min(int(2.56 * self.row_pace), 208, reach - SPARE_ROWS)
-            self.response_size = self.response_rows + self.fine_rows
+        for reach, self.regimes in sizes:
+            self._size(reach)
             self.state_bytes = self.bytes_with(float_bytes)
             if self.state_bytes <= budget:
                 return
@@ -129,6 +116,26 @@ class Plan:
             raise ValueError(
                 f"memory of {budget} bytes is too little: these settings need {self.state_bytes}"
             )
+
+    def _size(self, reach: int) -> None:
+        spacing = self.lag_spacing
+        is_lean = self.is_lean = reach <= _LEAN_ROWS
+        self.lag_blocks = 4 if is_lean else 6
+        self.lags = reach // spacing
+        # From this lag on, a whole stride of successors is already in the ring.
+        nearest_lag = _divide_up(self.horizon_rows + self.stride - 1, spacing) * spacing
+        self.ring_rows = nearest_lag + reach - spacing + 1
+        self.response_rows = min(int(2.56 * self.row_pace), 208, reach - 2 * SPARE_ROWS)
+        self.response_size = self.response_rows + self.fine_rows
+        # A slow stream is often seasonal, which takes more taps to resolve.
+        self.taps = 8 if is_lean else 12 if self.stride > 1 else 16
+        coupled_inputs = 9 if is_lean else 18
+        self.coupled_taps = max(1, min(self.taps // 2, coupled_inputs // self.channels))
+        self.operator_size = self.taps + self.coupled_taps * self.channels**2
+        # A lesson may be filed a sample early.
+        wait = self.horizon + 1
+        self.lesson_period = max(self.cycle, _divide_up(wait, 2 if is_lean else 8))
+        self.pending = _divide_up(wait, self.lesson_period)
 
     def bytes_with(self, float_bytes: int) -> int:
         channels, taps = self.channels, self.taps
@@ -138,7 +145,7 @@ class Plan:
         if self.fine_rows:
             rows += self.fine_rows + 2 * SPARE_ROWS
         if self.analogs:
-            rows += (LAG_BLOCKS + 2) * self.stride
+            rows += (self.lag_blocks + 2) * self.stride
             count += 2 * self.lags + self.ring_rows // self.lag_spacing
         count += rows * channels + self.regimes * (
             self.operator_size + self.response_size + 3 * channels + RHYTHM_LAGS

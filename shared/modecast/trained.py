@@ -2,7 +2,7 @@
 
 from .arrays import Array, np, zeros
 from .deep import DeepExpert
-from .heap import compact
+from .heap import Packing
 from .parts import Parts
 from .plan import MAX_HORIZON
 from .statespace import Network, shapes
@@ -32,12 +32,12 @@ def is_sound(description: "dict[str, Any]") -> bool:
 
 def attach(parts: Parts, description: "dict[str, Any]", fill: "Callable[[Array], None]") -> None:
     """`fill` reads the next array."""
-    compact()
-    arrays = [zeros(*shape) for shape in _shapes(description)]
+    with Packing():
+        arrays = [zeros(*shape) for shape in _shapes(description)]
     for array in arrays:
         fill(array)
-    compact()
-    parts.deep = DeepExpert(parts, Network(np, arrays), description)
+    with Packing():
+        parts.deep = DeepExpert(parts, Network(np, arrays), description)
     parts.heap.settle()
 
 
