@@ -89,7 +89,7 @@ def rmse(values, said, start, stop=None, horizon=25):
 
 def modecast(*arguments, **options):
     command = [sys.executable, "-m", "modecast_host", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=200, **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, **options)
 
 
 def assert_refused(result, *words):

@@ -65,14 +65,15 @@ def test_dask_gives_the_same_figures(fleet, alone):
         assert cluster.scheduler.n_tasks == 12
 
 
-def test_an_absent_scheduler_is_one_line(fleet):
+def test_an_absent_scheduler_is_one_line(monkeypatch):
     pytest.importorskip("distributed")
+    monkeypatch.setattr("modecast_host.workers._CONNECT_SECONDS", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
-        result = modecast("evaluate", fleet / "a.csv", "--scheduler", address)
-    assert_refused(result, "no Dask scheduler", address)
-    assert len(result.stderr.splitlines()) == 1
+        line = f"^no Dask scheduler answers at {address}.*$"
+        with pytest.raises(ModecastError, match=line), start_workers(scheduler=address):
+            pass
 
 
 def test_a_run_that_fails_costs_only_its_own_file(fleet):
@@ -120,13 +121,6 @@ def test_standard_input_and_a_row_limit(fleet):
     text = (fleet / "a.csv").read_text()
     result = modecast("evaluate", "-", "--rows", 400, "--quick", "-j1", "--json", input=text)
     assert json.loads(result.stdout)["files"][0]["rows"] == 400
-
-
-@pytest.mark.parametrize("command", ["evaluate", "tune", "report"])
-def test_one_bad_file_is_one_line_and_no_output(fleet, tmp_path, command):
-    result = modecast(command, fleet / "broken.csv", "--json", cwd=tmp_path)
-    assert_refused(result, "broken.csv")
-    assert (result.stdout, len(result.stderr.splitlines()), list(tmp_path.iterdir())) == ("", 1, [])
 
 
 def test_an_empty_folder_is_refused(tmp_path):

@@ -21,11 +21,12 @@ both_formats = pytest.mark.parametrize("suffix", [".csv", ".mcap"])
 
 # Prints how many samples each flush has saved.
 WRITER = """
-import itertools, math, resource, sys
+import itertools, math, sys
 from pathlib import Path
 from modecast_host.recording.logfile import open_log
 
 if limit := int(sys.argv[2]):
+    import resource
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
 with open_log(Path(sys.argv[1]), ["ax", "ay"], 50, 25) as log:
     for index in itertools.count():
@@ -48,7 +49,7 @@ def write_example(path):
 
 def other_programs_count(path):
     if path.suffix == ".csv":
-        return len(list(csv.DictReader(path.read_text().splitlines())))
+        return len(list(csv.DictReader(path.read_text("utf-8").splitlines())))
     with path.open("rb") as file:
         return len(list(make_reader(file, validate_crcs=True).iter_messages()))
 
@@ -73,7 +74,7 @@ def test_a_log_is_a_recording(suffix, stored, tmp_path):
 def test_a_log_edited_in_a_spreadsheet_keeps_its_channels(edit, tmp_path):
     path = tmp_path / "log.csv"
     write_example(path)
-    header, *rows = path.read_text().splitlines()
+    header, *rows = path.read_text("utf-8").splitlines()
     path.write_text("\n".join([edit(header), *(rows if edit is str.upper else map(edit, rows))]))
     recording = Recording(path)
     assert [name.lower() for name in recording.channels] == ["ax", "time"]
@@ -82,7 +83,7 @@ def test_a_log_edited_in_a_spreadsheet_keeps_its_channels(edit, tmp_path):
 
 def test_what_other_programs_see(tmp_path):
     write_example(tmp_path / "log.csv")
-    rows = list(csv.DictReader((tmp_path / "log.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "log.csv").read_text("utf-8").splitlines()))
     said = [rows[0][key] for key in ("regime", "regime_name", "ax_forecast", "ax_lo", "ax_hi")]
     assert said == ["3", "'" + NAME, "1.5", "1.0", "2.0"]
     assert (rows[3]["ax"], rows[3]["gap"], rows[3]["gap_reason"]) == ("", "3", "sensor overflow")
@@ -128,6 +129,7 @@ def test_a_killed_writer_loses_nothing_that_was_flushed(suffix, tmp_path):
 
 @both_formats
 def test_a_full_disk_leaves_a_whole_file(suffix, tmp_path):
+    pytest.importorskip("resource")
     path = tmp_path / f"log{suffix}"
     command = [sys.executable, "-c", WRITER, path, "20011"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=100)

@@ -12,7 +12,7 @@ from typing import Any
 
 from .errors import MissingExtraError, ModecastError
 
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS = 15
 _WORKER_SECONDS = 30
 # The most that Windows can wait on.
 _MAX_PROCESSES = 61
