@@ -15,7 +15,7 @@ from modecast_host.models.files import ModelFile
 from modecast_host.training import outcome
 from modecast_host.training.corpus import Series, episodes, hold_out
 from modecast_host.training.structure import Structure, structure_for
-from modecast_host.training.traces import Episode, record
+from modecast_host.training.traces import MIN_VARIANCE, Episode, record
 from modecast_host.training.trainer import model_file, train_model
 from support import assert_refused, exercises, modecast, waves
 from virtual_board import write_recording
@@ -38,6 +38,7 @@ def _compile_once(tmp_path_factory):
 
 TINY = Structure(hidden=3, episode_steps=16, batch=8)
 HOURLY = 1 / 3600
+SEASONAL = replace(structure_for(HOURLY), seasons=structure_for(HOURLY).seasons[:5])
 
 
 def random_arrays(structure, steps_ahead=2):
@@ -53,10 +54,9 @@ def daily(rows, seed=0):
 
 @pytest.mark.parametrize("missing", [0, 0.2])
 def test_the_likelihood_is_that_of_statsmodels(missing):
-    structure, values = structure_for(HOURLY), daily(200)
+    structure, values = SEASONAL, daily(200)
     values[1:][np.random.default_rng(0).random((199, 2)) < missing] = np.nan
     trace = record(Episode(values, HOURLY, 24), 200, 0)[0]
-    trace = trace._replace(variance=np.full_like(trace.variance, 0.7))
     arrays = random_arrays(structure)
     said, states = run(arrays, trace), structure.states
     assert not trace.seen[np.isnan(values)].any() and trace.seen.mean() > 0.9 - missing
@@ -65,31 +65,33 @@ def test_the_likelihood_is_that_of_statsmodels(missing):
         peer.bind(np.where(trace.seen, trace.values, np.nan)[:, series].astype(float))
         peer["transition"], peer["design"] = arrays[11].astype(float), arrays[12].astype(float)
         peer["selection"] = np.eye(states)
-        peer["state_cov"] = (
-            0.7 * np.eye(states)[..., None] * np.array(said.state_noise[..., series]).T
-        )
-        peer["obs_cov"] = 0.7 * np.append(1.0, said.noise[:-1, series])[None, None]
-        peer.initialize_known(np.zeros(states), 0.7 * np.diag(arrays[14][:, 0].astype(float)))
+        peer["state_cov"] = np.eye(states)[..., None] * np.array(said.state_noise[..., series]).T
+        peer["obs_cov"] = np.append(1.0, said.noise[:-1, series])[None, None]
+        peer.initialize_known(np.zeros(states), np.diag(arrays[14][:, 0].astype(float)))
+        # Each step's variances are in units of the scale that the steps before it gave.
+        scale = np.append(MIN_VARIANCE, said.scale[:-1, series])
+        found, seen = peer.filter(), trace.seen[:, series] > 0
+        squares = np.nan_to_num(found.standardized_forecasts_error[0]) ** 2
+        expected = found.llf_obs - 0.5 * seen * (np.log(scale) + squares * (1 / scale - 1))
         assert float(said.log_likelihood[:, series].sum()) == pytest.approx(
-            peer.loglike(), rel=1e-4
+            expected.sum(), rel=1e-4
         )
 
 
 @pytest.mark.parametrize(
-    ("values", "rate", "horizon", "steps"),
-    [(exercises(0, 800), 50, 25, 30), (daily(200), HOURLY, 24, 170)],
+    ("values", "rate", "horizon", "steps", "structure"),
+    [(exercises(0, 800), 50, 25, 30, Structure()), (daily(200), HOURLY, 24, 170, SEASONAL)],
     ids=["motion", "hourly"],
 )
-def test_jax_and_the_core_agree(values, rate, horizon, steps):
+def test_jax_and_the_core_agree(values, rate, horizon, steps, structure):
     values[48:60, 1] = np.nan
-    structure = structure_for(rate)
     arrays = random_arrays(structure)
     trace, samples = record(Episode(values, rate, horizon), steps, 0)
     forecaster, amendments = Forecaster(values.shape[1], horizon, rate), []
     model_file(arrays, structure, horizon, rate).load_into(forecaster, [])
     for sample in values:
         forecaster.update(sample)
-        amendments.append(forecaster.parts.deep.amendment / np.nanstd(values, axis=0))
+        amendments.append(forecaster.parts.deep.amendment() / np.nanstd(values, axis=0))
     expected = np.array(run(arrays, trace).change)
     assert expected.std() > 0.05
     assert abs(np.array(amendments)[samples] - expected).max() < 1e-3
@@ -97,7 +99,7 @@ def test_jax_and_the_core_agree(values, rate, horizon, steps):
 
 def test_a_known_seasonal_model_is_recovered_and_better_from_more_series():
     few, many = (error(recovered(count, seed=0)) for count in (1, 48))
-    assert many < min(few, 0.15)
+    assert many < min(few, 0.1)
 
 
 def test_seasons_go_on_through_a_long_gap_and_forecasts_are_distributions():

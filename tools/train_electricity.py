@@ -1,9 +1,10 @@
 """Quantile losses of a trained model on hourly series, beside two classical forecasts.
 
-Usage: python tools/train_electricity.py ../shared/data/series/electricity_hourly.csv.gz
+Usage: python tools/train_electricity.py ../shared/data/series/electricity_hourly.csv.gz [WEEKS]
 
 Each of the last 7 days is forecast from the hour before it, 1 to 24 hours ahead. Nothing is
 trained or fitted on those days. The loss is twice the pinball loss, over the sum of the values.
+WEEKS leaves that many weeks off the end first, to score an earlier one.
 """
 
 import sys
@@ -92,7 +93,8 @@ def compare(series: Series) -> dict[str, tuple[float, float]]:
 
 if __name__ == "__main__":
     (whole,) = read_series([Path(sys.argv[1])], Horizon(DAY, is_seconds=False), {})
+    rows = whole.values[: len(whole.values) - WEEK * int(sys.argv[2] if sys.argv[2:] else 0)]
     for title, start in (("2 weeks", -3 * WEEK), ("all earlier rows", 0)):
         print(f"Trained on {title}: p50, p90")
-        for name, losses in compare(replace(whole, values=whole.values[start:])).items():
+        for name, losses in compare(replace(whole, values=rows[start:])).items():
             print(f"  {name:42} {losses[0]:.4f} {losses[1]:.4f}", flush=True)

@@ -42,7 +42,8 @@ def score_fold(corpus: list[Series], left_out: list[str]) -> dict[str, list[floa
             for values in [series.values[:ROWS], *(series.values[at:][:length] for at in starts)]
         )
         later_mean = geometric_mean(ratios["start"] or 1 for ratios in later)
-        rows[Path(series.name).name] = [first["start"] or 1, later_mean, first["whole"] or 1]
+        figures = first["start"], first["scored_start"], later_mean, first["whole"]
+        rows[Path(series.name).name] = [figure or 1 for figure in figures]
     return rows
 
 
@@ -53,7 +54,7 @@ def show(name: str, ratios: list[float]) -> None:
 if __name__ == "__main__":
     horizon = Horizon.parse(sys.argv[2] if len(sys.argv) > 2 else "0.5s")
     recordings = read_series(find_recordings([Path(sys.argv[1])]), horizon, {})
-    print(f"{'':30}   first 10 s later starts   whole file")
+    print(f"{'':30}   first 10 s    4 to 10 s later starts   whole file")
     table = []
     with get_context("spawn").Pool() as pool:
         groups = list(dict.fromkeys(map(group, recordings)))

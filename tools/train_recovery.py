@@ -29,9 +29,8 @@ def draw(count: int, random: np.random.Generator) -> Trace:
     trace = Trace.join([record(Episode(group, 1 / 3600, 1), ROWS, 0)[0] for group in groups])
     # A trace is in standard deviations; the truth is in the series' own units.
     unit = values.std(axis=0).astype(np.float32)
-    scaled = {"values": trace.values * unit, "level": trace.level * unit}
     return trace._replace(
-        **scaled, variance=trace.variance * unit**2, new_variance=trace.new_variance * unit**2
+        values=trace.values * unit, level=trace.level * unit, variance=trace.variance * unit**2
     )
 
 
@@ -41,7 +40,7 @@ def recovered(count: int, seed: int, steps: int = 300) -> np.ndarray:
     unseen, training = draw(32, random), draw(count, random)
     said = run(descend(training, training, STRUCTURE, 1, steps, seed).arrays, unseen)
     shares = np.stack([said.state_noise[:, 0], said.state_noise[:, 2:].mean(axis=1), said.noise])
-    return np.sqrt((shares[:, :-1] * unseen.variance[1:])[:, 2 * DAY :].mean(axis=(1, 2)))
+    return np.sqrt((shares * said.scale)[:, 2 * DAY :].mean(axis=(1, 2)))
 
 
 def error(deviations: np.ndarray) -> float:

@@ -1,24 +1,22 @@
 """What a trained network is shown of the forecaster. Imported with such a model."""
 
-from .arrays import TINY, Array, clip, dot, floats, np, raw, store, take, zeros
+from .arrays import TINY, Array, dot, floats, np, raw, store, take, total, zeros
 from .parts import Parts
-from .plan import RHYTHM_LAGS, Plan
+from .plan import PLAIN_TAPS, Plan
 
 _STEP_SECONDS = 0.48
 _RECORD_SECONDS = 4.0
-_MEAN_SECONDS = 8.0
 
-# A forecast is a weighted sum of inputs, all less the level: the five experts' forecasts, their
-# online blend, and the anchor, a long mean that changes only once a step.
-ONLINE = 5
-FRESH_INPUTS = 6
-INPUTS = 7
-# Of a lesson, each less the online forecast: the experts', the outcome, the level, and last the
-# deep expert's own, which the network is not shown.
-_OUTCOME, _LEVEL, _DEEP = 5, 6, 7
-_ENERGIES = 7
-OWN_COVARIATES = _ENERGIES + 2 * _DEEP
-COMMON_COVARIATES = RHYTHM_LAGS + 9
+# An amendment is a weighted sum of inputs: the online forecast's change from the latest sample,
+# then, less the level, the coupled operator, both analogs, the long mean and the latest sample.
+INPUTS = 6
+# Of a lesson: how far the outcome and those five experts were from the online forecast, how far
+# that was from the level, and last the amendment, which the network is not shown.
+_GAPS = 8
+_ENERGIES = 10
+_POOLED = 4
+OWN_COVARIATES = _ENERGIES + _GAPS - 2
+COMMON_COVARIATES = _POOLED + 5
 
 
 def step_samples(plan: Plan) -> int:
@@ -29,117 +27,105 @@ def step_samples(plan: Plan) -> int:
 class Covariates:
     """Follows a forecaster. Training records it through this class too.
 
-    A channel's `own` covariates are its energies and each expert's recent record; the `common`
-    ones describe the whole motion. All are ratios, so units and signs do not matter.
+    A channel's `own` covariates are its energies, levels and pitch, and each expert's recent
+    record; the `common` ones describe the whole motion. All are ratios of squares, so units and
+    signs do not matter.
     """
 
     def __init__(self, parts: Parts) -> None:
-        plan, live, channels = parts.plan, parts.live, parts.plan.channels
+        plan, channels = parts.plan, parts.plan.channels
         self._parts = parts
         self.period = step_samples(plan)
-        self.phase = -1
+        self.phase = self._unseen = -1
         self.steps = 0
         self._lesson = parts.lessons.count
-        self._unseen = -1
-        self._seconds = self.period / plan.pace
-        # The live frame's row for an outcome is free, and takes the online forecast.
-        self.fresh = live.experts
-        online = live.experts[0]
-        self._views = online, raw(online), live.experts[-1]
-        # Without analogs, the shared operator stands in for them.
-        self.rows = (2, 3, 4, 1, 6, 0) if plan.analogs else (2, 1, 1, 1, 4, 0)
-        self.anchor = zeros(channels)
+        # Of a frame's experts. Without analogs, the coupled operator stands in for them.
+        rows = (0, 2, 3, 4, 5, 6, 0, 0) if plan.analogs else (0, 2, 2, 2, 3, 4, 0, 0)
+        self._rows = np.array(rows, dtype=np.uint8)
+        inputs = self.inputs = zeros(INPUTS, channels)
+        self._change, experts = raw(inputs[0]), parts.live.experts
+        self._copies = [(raw(inputs[-len(experts) + 2 :]), raw(experts[2:]))]
+        if not plan.analogs:
+            self._copies += [(raw(inputs[row]), raw(experts[2])) for row in (1, 2)]
         self.own, self.common = zeros(OWN_COVARIATES, channels), zeros(COMMON_COVARIATES, 1)
-        self.variance = zeros(channels) + TINY
-        self.reach, self._mean = zeros(channels), zeros(channels)
-        self._taps = live.shared[: plan.taps]
-        self._tap_weights = floats([1 / plan.taps] * plan.taps)
-        # Tells noise from smooth motion at once, where a window takes a second to fill.
-        self._curve = floats([1, -2, 1] + [0] * (plan.taps - 3))
-        self._filed = [(zeros(channels), zeros(channels)) for _ in range(plan.pending)]
-        gaps = self._gaps = zeros(_DEEP + 1, channels)
-        self._gap_views = gaps[:_LEVEL], gaps[_OUTCOME], raw(gaps[_LEVEL]), raw(gaps[_DEEP])
+        self.variance, self.reach = zeros(channels) + TINY, zeros(channels)
+        # For each pending lesson: the online forecast, and the amendment.
+        self._filed = zeros(plan.pending, 2 * channels)
         # Forgotten sums: of the gaps' squares, and of their products with the outcome's.
-        self._squares, self._products = zeros(_DEEP + 1, channels), zeros(_DEEP + 1, channels)
+        self._squares, self._products = zeros(_GAPS, channels), zeros(_GAPS, channels)
         self._count = 0.0
 
     def follow(self, change: Array) -> int:
         """Take in the online forecast, less the sample. Returns how far into its step that is."""
-        parts = self._parts
-        parts.combiner.consult()
-        online, online_raw, hold = self._views
-        online_raw[:] = raw(change)
-        online += hold
-        if parts.lessons.count != self._lesson:
+        self._change[:] = raw(change)
+        for target, source in self._copies:
+            target[:] = source
+        if self._parts.lessons.count != self._lesson:
             self._take_lesson()
-        phase = self.phase = (self.phase + 1) % self.period
-        return phase
+        self.phase = (self.phase + 1) % self.period
+        return self.phase
 
-    def file(self, change: Array) -> None:
-        """Call once the live frame has been filed, with the deep expert's amendment."""
-        online, own = self._filed[self._parts.lessons.newest]
-        store(online, self._views[0])
-        store(own, change)
+    def file(self, amendment: Array) -> None:
+        """Call once the live frame has been filed."""
+        online = self.inputs[0] + self.inputs[-1]
+        store(self._filed[self._parts.lessons.newest], np.concatenate((online, amendment)))
 
     def deep_record(self) -> "tuple[float, float]":
-        """Of late: how far the deep expert's changes matched the online errors, and their size."""
-        squares = self._squares[_DEEP]
-        weights = 1.0 / (self._squares[_OUTCOME] + squares * 0.1 + TINY)
-        return float(dot(self._products[_DEEP], weights)), float(dot(squares, weights))
+        """Of late: how far the amendments matched the online errors, and their size."""
+        squares = self._squares[-1]
+        weights = 1.0 / (self._squares[0] + squares * 0.1 + TINY)
+        return float(dot(self._products[-1], weights)), float(dot(squares, weights))
 
     def measure(self) -> None:
-        """Begin a step: renew `variance`, `reach`, `anchor` and the energies."""
-        parts, own = self._parts, self.own
-        level, scale, taps = parts.live.level, parts.scale, self._taps
+        """Begin a step: renew `variance`, `reach` and the energies."""
+        parts, inputs = self._parts, self.inputs
+        taps, signature = parts.live.shared[:-2], parts.signature
         # A channel's first value starts everything afresh.
         self.steps = min(self.steps + 1, 1 << 20) if self._unseen == parts.bridge.unseen else 1
         self._unseen = parts.bridge.unseen
-        recent = dot(self._tap_weights, taps * taps)
-        variance = self.variance
-        store(variance, recent)
-        variance *= 0.2
-        variance += scale.variance
+        recent = total(taps * taps, axis=0)
+        recent *= 1 / len(taps)
+        store(self.variance, recent * 0.2)
+        self.variance += parts.scale.variance
         # The core's own bound on a forecast starts shut.
-        store(self.reach, np.maximum(scale.max_rise, np.sqrt(recent) * 10.0))
+        store(self.reach, np.maximum(parts.scale.max_rise, np.sqrt(recent) * 10.0))
 
-        mean, hold = self._mean, self._views[2]
-        gain = max(1 / self.steps, self._seconds / _MEAN_SECONDS)
-        mean -= level
-        mean *= 1 - gain
-        mean += hold * gain
-        mean = clip(mean, -self.reach, self.reach)
-        store(self._mean, level)
-        self._mean += mean
-        store(self.anchor, mean)
-        sizes = np.concatenate((mean, hold, self._views[0], dot(self._curve, taps)))
+        # Beside `recent`, the changes between near taps and between far ones tell the pitch of
+        # the strongest modes. The curve tells noise from smooth motion at once.
+        moves = taps[1:] - taps[:-1]
+        shift = (signature.mean - parts.live.level) * float(self.steps > 2)
+        sizes = np.concatenate((inputs[0], inputs[-2], inputs[-1], moves[0] - moves[1], shift))
         sizes *= sizes
-        window = parts.signature.latest[len(level) : 3 * len(level)]
-        store(own[:_ENERGIES], np.concatenate((recent, window, sizes)))
+        moves *= moves
+        energies = (
+            self._squares[0] * (1 / (self._count + 0.01)), recent,
+            np.mean(moves[:PLAIN_TAPS], axis=0), np.mean(moves[PLAIN_TAPS:], axis=0),
+            signature.variance, sizes,
+        )  # fmt: skip
+        store(self.own[:_ENERGIES], np.concatenate(energies))
 
     def publish(self) -> None:
         """Turn the measurements into `own` and `common`."""
-        parts, own, squares = self._parts, self.own, self._squares[:_DEEP]
-        ratios = own[: _ENERGIES + _DEEP]
-        records, gains = own[_ENERGIES : _ENERGIES + _DEEP], own[_ENERGIES + _DEEP :]
-        store(records, squares)
-        records *= 1 / (self._count + 0.01)
+        ratios, gains, variance = self.own[:_ENERGIES], self.own[_ENERGIES:], self.variance
         # As a difference of logarithms, no ratio can overflow.
-        ratios += self.variance * 0.01
+        ratios += variance * 0.01
         store(ratios, np.log(ratios))
-        ratios -= np.log(self.variance)
+        ratios -= np.log(variance)
         # The share of each gap that would have bettered the online forecast, drawn toward 0.
-        floor = squares[_OUTCOME] + self.variance
+        floor = self._squares[0] + variance
         floor *= 0.2
-        store(gains, self._products[:_DEEP])
-        gains /= squares + floor
+        store(gains, self._products[1:-1])
+        gains /= self._squares[1:-1] + floor
         gains *= 4.0
 
-        age, pooled = self.steps * self._seconds, np.mean(ratios, axis=1).tolist()
-        matches = (parts.analogs.confidence.flatten() * 3).tolist() if parts.analogs else [2.5, 2.5]
-        common = parts.signature.latest[-RHYTHM_LAGS:].tolist() + matches
-        common += [pooled[0], pooled[1], pooled[_ENERGIES + _OUTCOME], parts.tracker.novelty]
+        analogs, seconds = self._parts.analogs, self.period / self._parts.plan.pace
+        common = np.mean(ratios[:_POOLED], axis=1).tolist()
+        common += [3 * match for match in raw(analogs.confidence)] if analogs else [2.0, 2.0]
+        age = self.steps * seconds
         store(self.common, floats(common + [4 / (1 + 2 * age), 3 * 0.8 ** min(age, 99), 1.0]))
-        keep = 1 - self._seconds / _RECORD_SECONDS
+        self._forget(1 - seconds / _RECORD_SECONDS)
+
+    def _forget(self, keep: float) -> None:
         self._count *= keep
         if not self.steps % 4:
             # Forget a wild burst as soon as the core does.
@@ -149,17 +135,15 @@ class Covariates:
         self._products *= keep
 
     def _take_lesson(self) -> None:
-        lessons, gaps = self._parts.lessons, self._gaps
+        lessons, channels = self._parts.lessons, len(self.variance)
         self._lesson = lessons.count
-        online, change = self._filed[lessons.oldest - 1]
-        forecasts, outcome, level, deep = self._gap_views
-        take(lessons.lesson.experts, self.rows, axis=0, out=forecasts)
-        forecasts -= online
-        level[:] = raw(-online)
-        deep[:] = raw(change)
+        filed = self._filed[lessons.oldest - 1]
+        gaps = take(lessons.lesson.experts, self._rows, axis=0)
+        gaps -= filed[:channels]
+        store(gaps[-2:], filed)
         if lessons.trust is not None:
             gaps *= lessons.trust
-        self._products += gaps * outcome
+        self._products += gaps * gaps[0]
         gaps *= gaps
         self._squares += gaps
         self._count += 1

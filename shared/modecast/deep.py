@@ -1,7 +1,7 @@
 """The expert that a trained network drives. Imported with such a model."""
 
-from .arrays import Array, dot, floats, np, raw, store, total, zeros
-from .covariates import FRESH_INPUTS, Covariates
+from .arrays import Array, dot, np, raw, store, zeros
+from .covariates import INPUTS, Covariates
 from .lessons import trust_of
 from .parts import Parts
 from .statespace import Network
@@ -18,6 +18,8 @@ _SHARE_PRIOR = 0.003
 # Once the online experts have found their feet, some caution costs little and spares odd signals.
 _OPENING_STEPS = 7
 _MAX_SHARE = 0.75
+# Not zero, or there would be no amendment left to judge.
+_MIN_SHARE = 0.001
 _LOST_DEVIATIONS = 100.0
 
 
@@ -35,39 +37,36 @@ class DeepExpert:
         self.share = 1.0
         self._parts = parts
         covariates = self._covariates = Covariates(parts)
-        self._gain = covariates.period / (_SHARE_SECONDS * parts.plan.pace)
         self._agreement = self._energy = 0.0
         self._missing = 0
         self._values, self._level = zeros(channels), zeros(channels)
-        self._surprise = zeros(channels)
-        self.amendment, self._offset = zeros(channels), zeros(channels)
+        self._senses = zeros(network.arrays[2].shape[1], channels)
         self.max_rise, self.max_fall = covariates.reach, zeros(channels)
-        terms, self._weights = zeros(*covariates.fresh.shape), zeros(*covariates.fresh.shape)
-        self._views = terms, raw(terms), raw(self._weights)
-        self._fold = floats(
-            [[row == own for row in covariates.rows] for own in range(len(covariates.fresh))]
-        )
+        # The network's work is folded into these once a step, with the share: a row for each
+        # input, and last what the state adds.
+        self._weights, self._terms = zeros(INPUTS + 1, channels), zeros(INPUTS + 1, channels)
+        self._views = raw(self._terms), raw(self._weights), self._terms[:-1], zeros(INPUTS + 1) + 1
         # Results are copied into these, so that nothing long-lived moves about the heap.
-        self._hidden, self._mean, self._covariance, self._noise = network.start(self._values)
+        self._hidden, self._mean, self._covariance, self._noise, self._scale = network.start(
+            self._values
+        )
 
     def amend(self, change: Array) -> None:
         """Make the online forecast this expert's. Both are less the latest sample."""
-        covariates = self._covariates
-        phase = covariates.follow(change)
-        if covariates.period == 1:
+        phase = self._covariates.follow(change)
+        if self._covariates.period == 1:
             for stage in _STAGES:
                 stage(self)
         elif phase < len(_STAGES):
             _STAGES[phase](self)
-        terms, terms_raw, weights = self._views
-        terms_raw[:] = weights
-        terms *= covariates.fresh
-        amendment = self.amendment = total(terms, axis=0)
-        amendment += self._offset
-        change += amendment * self.share
+        change += self._sum_terms()
+
+    def amendment(self) -> Array:
+        """What the network would add to the latest online forecast, at a share of 1."""
+        return dot(self._views[-1], self._terms) * (1 / self.share)
 
     def file(self) -> None:
-        self._covariates.file(self.amendment)
+        self._covariates.file(self.amendment())
 
     def distribution(self, steps: int) -> "tuple[Array, Array]":
         """The filter's own Gaussian forecasts of the next samples: means, and deviations.
@@ -83,7 +82,13 @@ class DeepExpert:
         for step in range(steps):
             means[step], variances[step], _ = network.expect(mean, covariance, noise)
             mean, covariance = network.predict(mean, covariance, state_noise)
-        return means, np.sqrt(variances * self._covariates.variance)
+        return means, np.sqrt(variances * self._scale)
+
+    def _sum_terms(self) -> Array:
+        terms, weights, products, ones = self._views
+        terms[:] = weights
+        products *= self._covariates.inputs
+        return dot(ones, self._terms)
 
     def _measure(self) -> None:
         parts, covariates = self._parts, self._covariates
@@ -97,7 +102,7 @@ class DeepExpert:
             abs(self._mean[0] - self._level) > np.sqrt(covariates.variance) * _LOST_DEVIATIONS
         )
         if covariates.steps == 1 or is_lost:
-            states = self._hidden, self._mean, self._covariance, self._noise
+            states = self._hidden, self._mean, self._covariance, self._noise, self._scale
             for state, fresh in zip(states, self.network.start(self._values)):
                 store(state, fresh)
 
@@ -105,24 +110,34 @@ class DeepExpert:
         self._covariates.publish()
 
     def _correct(self) -> None:
+        network, running = self.network, self._covariates.variance
         seen = trust_of(self._missing, len(self._values)) if self._missing else 1.0
-        mean, covariance, innovation, variance = self.network.correct(
+        mean, covariance, square, _ = network.correct(
             self._mean, self._covariance, self._noise, self._values, seen
         )
-        variance *= self._covariates.variance
-        store(self._surprise, self.network.surprise(innovation, variance))
         store(self._mean, mean)
         store(self._covariance, covariance)
+        scale = network.rescale(self._scale, square, running, seen, self._covariates.steps)
+        store(self._scale, scale)
+        store(self._senses, network.sense(mean, scale, square, running))
 
     def _recur(self) -> None:
         own, common = self._covariates.own, self._covariates.common
-        store(self._hidden, self.network.recur(self._hidden, own, common, self._surprise))
+        store(self._hidden, self.network.recur(self._hidden, own, common, self._senses))
 
     def _load(self) -> None:
+        covariates = self._covariates
+        agreement, energy = covariates.deep_record()
+        gain = covariates.period / (_SHARE_SECONDS * self._parts.plan.pace)
+        self._agreement += (agreement - self._agreement) * gain
+        self._energy += (energy - self._energy) * gain
+        prior = _SHARE_PRIOR * len(self._values)
+        most = 1.0 if covariates.steps <= _OPENING_STEPS else _MAX_SHARE
+        self.share = min(most, max(_MIN_SHARE, (self._agreement + prior) / (self._energy + prior)))
         offset, weights = self.network.loadings(self._hidden, self._mean, self._level)
-        offset += weights[FRESH_INPUTS] * self._covariates.anchor
-        store(self._offset, offset)
-        store(self._weights, dot(self._fold, weights[:FRESH_INPUTS]))
+        store(self._weights[:-1], weights)
+        store(self._weights[-1], offset)
+        self._weights *= self.share
 
     def _predict(self) -> None:
         state_noise, noise = self.network.noises(self._hidden)
@@ -131,17 +146,9 @@ class DeepExpert:
         store(self._mean, mean)
         store(self._covariance, covariance)
 
-    def _judge(self) -> None:
-        agreement, energy = self._covariates.deep_record()
-        self._agreement += (agreement - self._agreement) * self._gain
-        self._energy += (energy - self._energy) * self._gain
-        prior = _SHARE_PRIOR * len(self._values)
-        most = 1.0 if self._covariates.steps < _OPENING_STEPS else _MAX_SHARE
-        self.share = min(most, max(0.0, (self._agreement + prior) / (self._energy + prior)))
-
 
 # A step's work, shared among its first samples.
 _STAGES = (
     DeepExpert._measure, DeepExpert._publish, DeepExpert._correct, DeepExpert._recur,
-    DeepExpert._load, DeepExpert._predict, DeepExpert._judge,
+    DeepExpert._load, DeepExpert._predict,
 )  # fmt: skip

@@ -16,50 +16,83 @@ if TYPE_CHECKING:
 STATE_READINGS = 2
 # Keeps every innovation's variance well above the covariance's rounding error.
 _MIN_NOISE = 1e-4
+# In scales: an outlier has a bounded say in the next one.
+_MAX_SQUARE = 16.0
+_PHASES = 4
 
 
-def shapes(hidden: int, states: int) -> "list[tuple[int, int]]":
+def shapes(hidden: int, states: int, seasonal: bool) -> "list[tuple[int, int]]":
     """Of a network's arrays, in the order `Network` takes them."""
+    senses = 2 + (min(_PHASES, states - 2) if seasonal else 0)
     outputs = (states + 1, STATE_READINGS, INPUTS)
     return (
-        [(hidden, width) for width in (OWN_COVARIATES, COMMON_COVARIATES, 1, hidden, 1)]
+        [(hidden, width) for width in (OWN_COVARIATES, COMMON_COVARIATES, senses, hidden, 1)]
         + [(count, width) for count in outputs for width in (hidden, 1)]
-        + [(states, states), (1, states), (STATE_READINGS, states), (states, 1)]
+        + [(states, states), (1, states), (STATE_READINGS, states), (states, 1), (1, 1)]
     )
 
 
 class Network:
     """A recurrent network, and the linear-Gaussian model whose parameters it emits.
 
-    Means are in the series' own units. Variances are shares of its running variance, so they keep
-    their precision at any scale.
+    Means are in the series' own units. Variances are multiples of its `scale`, which the filter
+    gauges from its own innovations, so one network serves series of any size and noisiness.
     """
 
     def __init__(self, xp: "Any", arrays: "Sequence[Array]") -> None:
         self.xp = xp
         self.arrays = arrays
-        self.transition, self.observation, self._readout, self._prior = arrays[11:]
+        self.transition, self.observation, self._readout, self._prior = arrays[11:15]
         count = self.states = len(self.transition)
         cells = range(count * count)
         self._mirror = xp.array([i % count * count + i // count for i in cells], dtype=xp.int16)
         self._identity = xp.eye(count, dtype=self.transition.dtype)
 
-    def start(self, first: Array) -> "tuple[Array, Array, Array, Array]":
-        """The hidden state, mean, covariance and observation noise before the values `first`."""
+    def start(self, first: Array) -> "tuple[Array, Array, Array, Array, Array]":
+        """The hidden state, mean, covariance, observation noise and scale before `first`."""
         ones = first * 0.0 + 1.0
-        mean = self._identity[:, :1] * first
-        return self.arrays[4] * 0.0 * ones, mean, self._diagonal(self._prior * ones), ones
+        mean, covariance = self._identity[:, :1] * first, self._diagonal(self._prior * ones)
+        return self.arrays[4] * 0.0 * ones, mean, covariance, ones, ones * 0.0
 
-    def recur(self, hidden: Array, own: Array, common: Array, surprise: Array) -> Array:
-        xp = self.xp
-        own_entry, common_entry, surprise_entry, feedback, leak = self.arrays[:5]
-        change = xp.dot(own_entry, own)
-        change += xp.dot(common_entry, common)
-        change += surprise_entry * surprise
-        change += xp.dot(feedback, hidden)
+    def rescale(
+        self, scale: Array, square: Array, running: Array, seen: "Array | float", steps: "Any"
+    ) -> Array:
+        """Take in an innovation's `square` over its variance. `running` is the series' variance.
+
+        That variance would not do as the scale: it follows the level and the seasons, which say
+        nothing of the noise. It only starts the scale off, and keeps it from sticking near zero.
+        """
+        forgetting = self.arrays[15][0, 0]
+        change = self.xp.minimum(square, scale * _MAX_SQUARE + running)
+        change -= scale
+        change *= seen
+        change += running * (0.3 / steps / steps + _MIN_NOISE)
+        change *= forgetting + (1 - forgetting) / (steps + 1)
+        change += scale
+        return change
+
+    def sense(self, mean: Array, scale: Array, square: Array, running: Array) -> Array:
+        """What the network is shown of its filter: the surprise, the scale, and the calendar.
+
+        The core has no clock. The hour of day and the day of week are the phases of the first two
+        seasons, which each series shows in its own time zone.
+        """
+        xp, count = self.xp, self.arrays[2].shape[1]
+        logarithm = xp.log(scale)
+        rows = [xp.log(square + scale) - logarithm, logarithm - xp.log(running)]
+        if count > 2:
+            rows.append(xp.tanh(mean[2:count] / xp.sqrt(running)).flatten())
+        return xp.concatenate(tuple(rows)).reshape((count, len(scale)))
+
+    def recur(self, hidden: Array, own: Array, common: Array, senses: Array) -> Array:
+        xp, arrays = self.xp, self.arrays
+        change = xp.dot(arrays[0], own)
+        change += xp.dot(arrays[1], common)
+        change += xp.dot(arrays[2], senses)
+        change += xp.dot(arrays[3], hidden)
         change = xp.tanh(change)
         change -= hidden
-        change *= leak
+        change *= arrays[4]
         change += hidden
         return change
 
@@ -86,19 +119,18 @@ class Network:
     def correct(
         self, mean: Array, covariance: Array, noise: Array, values: Array, seen: "Array | float"
     ) -> "tuple[Array, Array, Array, Array]":
-        """Take in `values`, where `seen` is 1. Also returns the innovation and its variance."""
+        """Take in `values`, where `seen` is 1.
+
+        Also returns the innovation's square over its variance, and that variance.
+        """
         expected, variance, cross = self.expect(mean, covariance, noise)
-        innovation = (values - expected) * seen
         root = seen / self.xp.sqrt(variance)
+        innovation = (values - expected) * root
         cross = cross * root
         # As the square of one vector, the change is exactly symmetric.
         change = self._spread(cross)
         change *= cross.reshape((1, cross.size))
-        return mean + cross * (innovation * root), covariance - change, innovation, variance
-
-    def surprise(self, innovation: Array, variance: Array) -> Array:
-        """0 for an innovation of 0. It lets the network discount an odd spell, like a holiday."""
-        return self.xp.log(innovation * innovation + variance) - self.xp.log(variance)
+        return mean + cross * innovation, covariance - change, innovation * innovation, variance
 
     def predict(self, mean: Array, covariance: Array, noise: Array) -> "tuple[Array, Array]":
         dot, transition = self.xp.dot, self.transition

@@ -22,7 +22,7 @@ def float_count(description: "dict[str, Any]") -> int:
 def is_sound(description: "dict[str, Any]") -> bool:
     sizes = description["hidden"], description["states"]
     return (
-        all(isinstance(size, int) and 0 < size <= _MAX_SIZE for size in sizes)
+        all(isinstance(size, int) and 1 < size <= _MAX_SIZE for size in sizes)
         and isinstance(description["horizon"], int)
         and 0 < description["horizon"] <= MAX_HORIZON
         and 0 < description["rate"] < 1e6
@@ -42,4 +42,4 @@ def attach(parts: Parts, description: "dict[str, Any]", fill: "Callable[[Array],
 
 
 def _shapes(description: "dict[str, Any]") -> "list[tuple[int, int]]":
-    return shapes(description["hidden"], description["states"])
+    return shapes(description["hidden"], description["states"], description["seasonal"])

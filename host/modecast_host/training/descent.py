@@ -21,8 +21,7 @@ from .weights import Weights, arrays_of, first_weights
 _STEPS_PER_ROUND = 25
 # Rounds without a better held-out loss.
 _PATIENCE = 12
-_WEIGHT_DECAY = 0.3
-_DECAYED = ("own", "common", "feedback", "noise", "state", "input")
+_DECAYED = ("own", "common", "senses", "feedback", "noise", "state", "input")
 
 
 @dataclass
@@ -49,7 +48,7 @@ def descend(
     optimiser = optax.chain(
         optax.zero_nans(),
         optax.clip_by_global_norm(1.0),
-        optax.adamw(schedule, weight_decay=_WEIGHT_DECAY, mask=decayed),
+        optax.adamw(schedule, weight_decay=structure.weight_decay, mask=decayed),
     )
 
     @jax.jit

@@ -1,5 +1,7 @@
 """What a model gains over a cold start, measured on the core itself."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from modecast import Forecaster
@@ -25,6 +27,7 @@ def forecasts(series: Series, model: ModelFile | None) -> np.ndarray:
 def error_ratios(series: Series, model: ModelFile) -> dict[str, float | None]:
     """The RMSE with the model over that without: in the first seconds, and as the score has it.
 
+    "start" is from the very first forecast, and "scored_start" from where the score begins.
     None where there is nothing to compare.
     """
     skipped = max(0, series.first_scored - _CONTEXT_ROWS)
@@ -32,10 +35,13 @@ def error_ratios(series: Series, model: ModelFile) -> dict[str, float | None]:
     series = Series(series.name, values, series.rate, series.horizon)
     said = forecasts(series, model), forecasts(series, None)
     if first:
-        return {"start": None, "whole": _ratio(*(_rmse(series, f, first, None) for f in said))}
+        whole = _ratio(*(_rmse(series, forecast, first, None) for forecast in said))
+        return {"start": None, "scored_start": None, "whole": whole}
     opening = round(START_SECONDS * series.plan.pace) + series.horizon
+    early = replace(series, values=values[:opening])
     return {
         "start": _ratio(*(_rmse(series, forecast, 0, opening) for forecast in said)),
+        "scored_start": _ratio(*(_scored_rmse(early, forecast[:opening]) for forecast in said)),
         "whole": _ratio(*(_scored_rmse(series, forecast) for forecast in said)),
     }
 

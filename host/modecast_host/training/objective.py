@@ -7,11 +7,12 @@ import jax
 import jax.numpy as jnp
 from jax.typing import ArrayLike
 
-from modecast.covariates import ONLINE
 from modecast.statespace import Network
 
 from .structure import Structure
-from .traces import Trace
+from .traces import MIN_VARIANCE, Trace
+
+_KEPT_STATES = 16
 
 
 class _JaxNetwork(Network):
@@ -25,35 +26,40 @@ class _JaxNetwork(Network):
 
 
 class Run(NamedTuple):
-    """Both forecasts are less the online one; noises are the next step's."""
+    """Both forecasts are less the online one. The noises and their scale are the next step's."""
 
     change: jax.Array
     outlook: jax.Array
     log_likelihood: jax.Array
     state_noise: jax.Array
     noise: jax.Array
+    scale: jax.Array
 
 
 def run(arrays: Sequence[ArrayLike], trace: Trace) -> Run:
     network = _JaxNetwork(jnp, arrays)
 
     def step(state: Any, now: Trace) -> tuple[Any, Run]:
-        hidden, mean, covariance, noise = state
-        mean, covariance, innovation, variance = network.correct(
+        steps, hidden, mean, covariance, noise, scale = state
+        mean, covariance, square, variance = network.correct(
             mean, covariance, noise, now.values, now.seen
         )
-        surprise = network.surprise(innovation, variance * now.new_variance)
-        variance *= now.variance
-        density = -0.5 * (jnp.log(2 * jnp.pi * variance) + innovation**2 / variance)
-        hidden = network.recur(hidden, now.own, now.common, surprise)
+        unit = jnp.maximum(scale, MIN_VARIANCE)
+        density = -0.5 * (jnp.log(2 * jnp.pi * variance * unit) + square / unit)
+        scale = network.rescale(scale, square, now.variance, now.seen, steps)
+        senses = network.sense(mean, scale, square, now.variance)
+        hidden = network.recur(hidden, now.own, now.common, senses)
         offset, loadings = network.loadings(hidden, mean, now.level)
         state_noise, noise = network.noises(hidden)
         change = offset + (loadings * now.inputs).sum(axis=1)
-        outlook = network.readings(mean, now.level)[0] - now.inputs[:, ONLINE]
-        said = Run(change, outlook, density * now.seen, state_noise, noise)
-        return (hidden, *network.predict(mean, covariance, state_noise), noise), said
+        outlook = network.readings(mean, now.level)[0] - now.inputs[:, 0] - now.inputs[:, -1]
+        said = Run(change, outlook, density * now.seen, state_noise, noise, scale)
+        mean, covariance = network.predict(mean, covariance, state_noise)
+        return (steps + 1, hidden, mean, covariance, noise, scale), said
 
-    return jax.lax.scan(step, network.start(jnp.asarray(trace.values[0])), trace)[1]
+    # A large state's steps are worked out again for the gradient, rather than all kept.
+    advance = jax.checkpoint(step, prevent_cse=False) if network.states > _KEPT_STATES else step
+    return jax.lax.scan(advance, (1.0, *network.start(jnp.asarray(trace.values[0]))), trace)[1]
 
 
 def loss(arrays: Sequence[jax.Array], trace: Trace, structure: Structure) -> jax.Array:

@@ -6,17 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from modecast import Forecaster
-from modecast.covariates import (
-    COMMON_COVARIATES,
-    FRESH_INPUTS,
-    INPUTS,
-    OWN_COVARIATES,
-    Covariates,
-    step_samples,
-)
+from modecast.covariates import COMMON_COVARIATES, INPUTS, OWN_COVARIATES, Covariates, step_samples
 from modecast.deep import LOADING_STAGE
 
 START_SECONDS = 10
+MIN_VARIANCE = 1e-12
 # Samples per step whose forecasts are scored.
 _DRAWS = 8
 # A jump this far out is no Gaussian's, and would drown every other gradient.
@@ -29,8 +23,8 @@ class Trace(NamedTuple):
     """Steps down the first axis and series along the last, in each series' standard deviations.
 
     `inputs`, `target` and `weight` are of a few samples at which the step's loadings are in force.
-    `target` is the online forecast's error there. `variance` is from before the step's value, and
-    `counted` marks the values whose likelihood is trained on.
+    `target` is the online forecast's error there. `counted` marks the values whose likelihood is
+    trained on.
     """
 
     own: np.ndarray
@@ -39,7 +33,6 @@ class Trace(NamedTuple):
     level: np.ndarray
     seen: np.ndarray
     variance: np.ndarray
-    new_variance: np.ndarray
     counted: np.ndarray
     inputs: np.ndarray
     target: np.ndarray
@@ -77,7 +70,6 @@ class _Recorder:
         self.inputs = np.zeros((*self.samples.shape, INPUTS, channels))
         self.online = np.zeros((*self.samples.shape, channels))
         self.values, self.level, self.seen, self.variance = np.zeros((4, steps, channels))
-        self.new_variance = np.zeros((steps, channels))
         self._no_change = np.zeros(channels)
         self._sample = -1
         self.max_rise, self.max_fall = self._parts.scale.max_rise, self._parts.scale.max_fall
@@ -87,17 +79,15 @@ class _Recorder:
         self._sample += 1
         step, phase = self._sample // covariates.period, covariates.follow(change)
         if not phase:
-            self.variance[step] = covariates.variance
             covariates.measure()
-            self.new_variance[step] = covariates.variance
+            self.variance[step] = covariates.variance
             self.values[step], self.level[step] = parts.embedding.newest, parts.live.level
             self.seen[step] = [~parts.bridge.missing >> bit & 1 for bit in range(len(change))]
-            self.inputs[step, :, FRESH_INPUTS] = covariates.anchor
         if phase == 1 % covariates.period:
             covariates.publish()
             self.own[step], self.common[step] = covariates.own, covariates.common
         for place in self._draws.get(self._sample, ()):
-            self.inputs[place][:FRESH_INPUTS] = covariates.fresh
+            self.inputs[place] = covariates.inputs
             self.online[place] = change + parts.embedding.newest
 
     def file(self) -> None:
@@ -136,7 +126,8 @@ def record(episode: Episode, steps: int, seed: int) -> tuple[Trace, np.ndarray]:
             weight += shares / max((shares * target**2).sum() / chosen.sum(), _MIN_ERROR)
 
     rows = np.arange(steps)[:, None] * period
-    is_plausible = (said.values - said.level) ** 2 < _MAX_DEVIATIONS**2 * said.variance
+    before = np.roll(said.variance, 1, axis=0)
+    is_plausible = (said.values - said.level) ** 2 < _MAX_DEVIATIONS**2 * before
     counted = said.seen * is_plausible * (rows >= max(3 * period, episode.first_scored))
     origin = said.values[0]
     is_live = rows < length
@@ -146,8 +137,7 @@ def record(episode: Episode, steps: int, seed: int) -> tuple[Trace, np.ndarray]:
         values=(said.values - origin) / unit * is_live,
         level=(said.level - origin) / unit * is_live,
         seen=said.seen,
-        variance=np.maximum(said.variance / unit**2, 1e-12),
-        new_variance=np.maximum(said.new_variance / unit**2, 1e-12),
+        variance=np.maximum(said.variance / unit**2, MIN_VARIANCE),
         counted=counted,
         inputs=said.inputs / unit,
         target=target / unit,

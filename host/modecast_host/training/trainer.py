@@ -4,7 +4,7 @@ import io
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +57,8 @@ def train_model(
     if not any(np.ma.masked_invalid(series.values).std(axis=0).any() for series in training):
         raise ModecastError(f"{first.name} is constant, so there is nothing to learn from")
     structure = structure or structure_for(first.rate)
+    longest = max(len(one.values) // step_samples(one.plan) for one in (*training, *held_out))
+    structure = replace(structure, episode_steps=min(structure.episode_steps, longest))
     steps = steps or structure.steps
     available = sum(len(series.values) / step_samples(series.plan) for series in training)
     # There is no use in more episodes than the steps can draw.

@@ -5,8 +5,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax.scipy.linalg import block_diag
 
-from modecast.covariates import COMMON_COVARIATES, INPUTS, ONLINE, OWN_COVARIATES
-from modecast.statespace import STATE_READINGS
+from modecast.covariates import COMMON_COVARIATES, INPUTS, OWN_COVARIATES
+from modecast.statespace import STATE_READINGS, shapes
 
 from .structure import Structure
 
@@ -22,26 +22,31 @@ _MAX_KEEP = 0.99999
 def first_weights(structure: Structure, seed: int) -> Weights:
     """For motion the forecast starts as the online one; with seasons, as the filter's."""
     random, hidden = np.random.default_rng(seed), structure.hidden
-    seasonal, swinging = 2 * len(structure.seasons), 2 * len(structure.swings)
-    noise = [-6, -12] + [-10] * seasonal + [-3] * swinging + [-3]
+    seasons, swings = structure.seasons, len(structure.swings)
+    senses = shapes(hidden, structure.states, bool(seasons))[2][1]
+    # Logarithms of variances: of the level, the trend, each oscillator, and an observation.
+    is_main = [index < structure.main_seasons for index in range(len(seasons))]
+    noise = [-5, -12] + [-9 if main else -11 for main in is_main] + [-2] * swings + [-1]
+    prior = [2, -8] + [1 if main else -2 for main in is_main] + [0] * swings
     state_bias, input_bias = np.zeros((STATE_READINGS, 1)), np.zeros((INPUTS, 1))
-    if seasonal:
-        state_bias[0], input_bias[ONLINE] = 1, -1
+    if seasons:
+        state_bias[0], input_bias[0] = 1, -1
     weights = {
         "own": random.normal(size=(hidden, OWN_COVARIATES)) * 0.1,
         "common": random.normal(size=(hidden, COMMON_COVARIATES)) * 0.1,
-        "surprise": random.normal(size=(hidden, 1)) * 0.3,
+        "senses": random.normal(size=(hidden, senses)) * 0.2,
         "feedback": random.normal(size=(hidden, hidden)) * 0.3 / hidden**0.5,
-        "leak": np.linspace(-1.5, 3, hidden)[:, None],
-        "noise": np.zeros((structure.states + 1, hidden)),
+        "leak": np.linspace(-3 if seasons else -1.5, 3, hidden)[:, None],
+        "noise": np.zeros((len(noise), hidden)),
         "noise_bias": np.array(noise)[:, None] / _BIAS_SCALE,
         "state": np.zeros((STATE_READINGS, hidden)),
         "state_bias": state_bias / _LOADING_SCALE,
         "input": np.zeros((INPUTS, hidden)),
         "input_bias": input_bias / _LOADING_SCALE,
         "swings": np.array(structure.swings),
-        "keeps": np.array([1.0] + [9.0] * (seasonal // 2) + [1.5] * (swinging // 2)) / _BIAS_SCALE,
-        "prior": np.array([0, -8] + [-3] * seasonal + [-1] * swinging)[:, None] / _BIAS_SCALE,
+        "keeps": np.array([1.0] + [9.0] * len(seasons) + [1.5] * swings) / _BIAS_SCALE,
+        "prior": np.array(prior)[:, None] / _BIAS_SCALE,
+        "forgetting": np.array([[-5.0 if seasons else -2.0]]) / _BIAS_SCALE,
     }
     return {name: jnp.asarray(array, jnp.float32) for name, array in weights.items()}
 
@@ -55,20 +60,25 @@ def arrays_of(weights: Weights, structure: Structure, steps_ahead: int) -> list[
     transition = block_diag(jnp.array([[1.0, 1.0], [0.0, keeps[0]]]), *rotations)
     observation = jnp.tile(jnp.array([[1.0, 0.0]]), structure.states // 2)
     outlook = observation @ jnp.linalg.matrix_power(transition, steps_ahead)
-    # The experts mostly agree, so each is learnt as a move away from the online forecast.
-    against_online = jnp.eye(INPUTS).at[ONLINE, :ONLINE].set(-1)
+    # The experts mostly agree, so what is learnt is the weight of the online forecast (the first
+    # input plus the last), and of each expert's distance from it.
+    basis = np.eye(INPUTS)
+    basis[[0, -1]] += np.array([[0, *[-1] * (INPUTS - 1)], [1, *[-1] * (INPUTS - 1)]])
+    # An oscillator's two states share their variances, so that no phase is favoured.
+    tied = np.array([0, 1, *np.arange(2, structure.states + 1) // 2 + 1])
     return [
         weights["own"] * _ENTRY_SCALE,
         weights["common"] * _ENTRY_SCALE,
-        weights["surprise"],
+        weights["senses"] * _ENTRY_SCALE,
         weights["feedback"],
         jax.nn.sigmoid(weights["leak"]),
-        weights["noise"] * _ENTRY_SCALE,
-        weights["noise_bias"] * _BIAS_SCALE,
+        weights["noise"][tied] * _ENTRY_SCALE,
+        weights["noise_bias"][tied] * _BIAS_SCALE,
         *(weights[name] * _LOADING_SCALE for name in ("state", "state_bias")),
-        *(against_online @ weights[name] * _LOADING_SCALE for name in ("input", "input_bias")),
+        *(jnp.dot(basis, weights[name]) * _LOADING_SCALE for name in ("input", "input_bias")),
         transition,
         observation,
         jnp.concatenate([outlook, jnp.eye(1, structure.states)]),
-        jnp.exp(weights["prior"] * _BIAS_SCALE),
+        jnp.exp(weights["prior"][tied[:-1]] * _BIAS_SCALE),
+        jax.nn.sigmoid(weights["forgetting"] * _BIAS_SCALE),
     ]
