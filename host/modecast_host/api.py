@@ -19,7 +19,7 @@ from .evaluation.assessment import Assessment, Request
 from .evaluation.contenders import DEFAULT_BASELINES, check_baselines
 from .evaluation.series import Series, read_series
 from .horizon import Horizon
-from .numerics.tables import as_table
+from .numerics.arrays import as_table
 from .recording.limit import MAX_VALUES
 from .scoring import score_whole
 from .simulation.setup import Setup

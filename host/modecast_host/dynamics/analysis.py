@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
-from ..numerics.tables import as_table
+from ..numerics.arrays import as_table
 from ..numerics.threads import one_thread
 from . import predictability
 from .crossmap import Cause, Effect, Link, unless_echo

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..horizon import fast_rate
-from ..output.figures import new_figure, plain, save_figure
+from ..output.pictures import new_figure, plain, save_figure
 from .analysis import Analysis
 from .predictability import THETAS, USEFUL_SKILL
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import ModecastError
-from ..numerics.tables import runs
+from ..numerics.arrays import runs
 from ..recording import Chunk, Recording
 
 

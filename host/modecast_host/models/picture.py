@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..output.figures import new_figure, plain, save_figure
+from ..output.pictures import new_figure, plain, save_figure
 from .merging import Merged
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..evaluation.tables import NAMES
-from ..numerics.tables import runs
-from ..output.figures import new_figure, plain
+from ..numerics.arrays import runs
+from ..output.pictures import new_figure, plain
 from ..simulation.picture import FORECAST_COLOUR, INTERVAL_STYLE, draw_forecast
 from .moments import movement_of
 from .study import Study

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..numerics.tables import runs
+from ..numerics.arrays import runs
 from ..scoring import channel_weights
 
 _PIECES_PER_STRETCH = 20

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..output.figures import new_figure, plain, save_figure
+from ..output.pictures import new_figure, plain, save_figure
 from ..recording import Chunk
 from .forecasts import Forecasts
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..horizon import fast_rate
-from ..numerics.tables import runs
-from ..output.figures import new_figure, plain, save_figure
+from ..numerics.arrays import runs
+from ..output.pictures import new_figure, plain, save_figure
 from .repair import Repair
 
 _MAX_CHANNELS = 8

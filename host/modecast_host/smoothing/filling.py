@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.tables import runs
+from ..numerics.arrays import runs
 from .joint import MAX_CHANNELS, MAX_GAP, JointFiller
 from .model import Estimate, Model
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModecastError
-from ..numerics.tables import as_table, runs
+from ..numerics.arrays import as_table, runs
 from ..numerics.threads import one_thread
 from .filling import Trial, fill, side_by_side
 from .fitting import MIN_VALUES, Choices, fit
