@@ -34,19 +34,27 @@ class Embedding:
         # The filters' inputs of two samples ago.
         self._older = zeros(count, channels)
         warp = floats([[1 - 2 / delay] for delay in _delays(count, plan.pace)])
-        before = zeros(plan.taps - 1, channels)
-        inputs = before[PLAIN_TAPS - 1 :]
-        self._line = raw(before), raw(taps[:-1]), raw(taps[1:PLAIN_TAPS]), raw(before[:-count])
-        self._filters = taps[PLAIN_TAPS:], inputs, warp, raw(self._older), raw(inputs)
-        self._first = taps[0], raw(taps[0])
+        # And those of one sample ago, while they are in use.
+        inputs = zeros(count, channels)
+        self._filters = taps[PLAIN_TAPS:], inputs, warp
+        self._copies = (
+            raw(inputs), raw(taps[PLAIN_TAPS - 1 : -1]), raw(self._older),
+            raw(taps[1:PLAIN_TAPS]), raw(taps[: PLAIN_TAPS - 1]), raw(taps[0]),
+        )  # fmt: skip
+        self._first = taps[0]
 
     def push(self, sample: Array) -> None:
-        # In three steps, as a call with more locals would take its frame from the heap.
-        self._shift()
-        self._filter()
-        first, first_raw = self._first
-        first_raw[:] = self.newest_raw[:] = raw(sample)
-        first -= self.level
+        # Indexed rather than unpacked: a call with more locals would take its frame from the heap.
+        copies = self._copies
+        copies[0][:] = copies[1]
+        warped, inputs, warp = self._filters
+        warped -= inputs
+        warped *= warp
+        warped += self._older
+        copies[2][:] = copies[0]
+        copies[3][:] = copies[4]
+        copies[5][:] = self.newest_raw[:] = raw(sample)
+        self._first -= self.level
 
     def move_level(self, level: Array) -> Array:
         """Returns by how much. The filters pass a constant unchanged, so nothing is disturbed."""
@@ -71,15 +79,3 @@ class Embedding:
         store(other.newest, self.newest)
         store(other._older, self._older)
         return other
-
-    def _shift(self) -> None:
-        before, taps, plain, plain_before = self._line
-        before[:] = taps
-        plain[:] = plain_before
-
-    def _filter(self) -> None:
-        warped, inputs, warp, older, inputs_raw = self._filters
-        warped -= inputs
-        warped *= warp
-        warped += self._older
-        older[:] = inputs_raw

@@ -125,7 +125,7 @@ class Forecaster:
         except _BAD_SAMPLE:
             values = None
         if values is None or values.shape != self._shape:
-            raise ValueError(_describe_bad_sample(values, self._shape[0]))
+            raise _bad_sample(values, self._shape)
         return values
 
     def _look_ahead(self, parts: Parts) -> Array:
@@ -171,7 +171,9 @@ class Forecaster:
         return True
 
 
-def _describe_bad_sample(values: "Array | None", channels: int) -> str:
+def _bad_sample(values: "Array | None", shape: "tuple[int]") -> ValueError:
     if values is None or len(values.shape) != 1:
-        return f"a sample must be a flat sequence of {channels} numbers"
-    return f"a sample must have length {channels}, one value per channel, not {len(values)}"
+        return ValueError(f"a sample must be a flat sequence of {shape[0]} numbers")
+    return ValueError(
+        f"a sample must have length {shape[0]}, one value per channel, not {len(values)}"
+    )

@@ -3,9 +3,17 @@
 from .lessons import WRAP
 from .parts import Parts
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+# From 40 Hz up, a chore is done once in this many rows. A slower stream has one in every stride.
+_CHORE_ROWS = 16
+
 
 class Learner:
-    """Each row takes its turn in a stride. One turn is the next of a round of chores."""
+    """Each row takes its turn. One kind of turn is the next of a round of chores."""
 
     def __init__(self, parts: Parts) -> None:
         plan = parts.plan
@@ -13,9 +21,10 @@ class Learner:
         self._newest = parts.embedding.newest_raw
         self._decimation = plan.decimation
         self._stride = plan.stride
-        self._turns = _TURNS[plan.stride]
-        self._turn = self._part = self._chore = self._lesson = self._shared_lesson = 0
-        self._is_idle = True
+        self._turns = _turns(_TURNS[plan.stride])
+        self._turn_count = len(self._turns)
+        self._turn = self._part = self._chore = self._chore_wait = 0
+        self._lesson = self._shared_lesson = 0
 
     def observe(self, parts: Parts) -> None:
         """Learn from the embedding's newest sample."""
@@ -27,10 +36,12 @@ class Learner:
             if self._part:
                 return
         turn = self._turn
-        self._turn = (turn + 1) % self._stride
-        self._turns[turn](self, parts)
+        self._turn = (turn + 1) % self._turn_count
+        work = self._turns[turn]
+        if work:
+            work(self, parts)
         if parts.analogs is not None:
-            parts.analogs.advance(turn)
+            parts.analogs.advance(turn % self._stride)
 
     def _rest(self, parts: Parts) -> None:
         parts.heap.offer_collection()
@@ -49,11 +60,11 @@ class Learner:
             parts.shared.learn(lessons)
 
     def _do_chore(self, parts: Parts) -> None:
-        # Every other stride goes without, unless a slow stream has time to spare.
-        self._is_idle = not self._is_idle and self._stride > 4
-        if not self._is_idle:
+        if self._chore_wait <= 0:
+            self._chore_wait += _CHORE_ROWS if self._stride > 4 else self._stride
             chore, self._chore = self._chore, (self._chore + 1) % len(_CHORES)
             _CHORES[chore](self, parts)
+        self._chore_wait -= self._stride
 
     def _watch(self, parts: Parts) -> None:
         parts.watcher.step(parts)
@@ -62,7 +73,7 @@ class Learner:
         rows = self._ring.rows
         parts.scale.follow_level(rows[-self._stride :])
         parts.coupled.restrain()
-        if parts.analogs:
+        if parts.analogs is not None:
             parts.analogs.renew(rows)
 
     def _do_all(self, parts: Parts) -> None:
@@ -79,7 +90,7 @@ class Learner:
 
     def _reweigh(self, parts: Parts) -> None:
         if parts.analogs:
-            parts.analogs.reweigh(parts.scale, self._turn or 1)
+            parts.analogs.reweigh(parts.scale, self._turn % self._stride or 1)
 
     def _gauge_noise(self, parts: Parts) -> None:
         parts.coupled.gauge_noise()
@@ -95,19 +106,17 @@ class Learner:
         parts.watcher.keep_operators(parts)
 
 
-# By stride. The match comes last, and rests are where garbage is collected.
-_TURNS = {
-    8: (
-        Learner._rest, Learner._teach, Learner._rest, Learner._do_chore,
-        Learner._rest, Learner._watch, Learner._rest, Learner._match,
-    ),
-    6: (
-        Learner._rest, Learner._teach, Learner._do_chore,
-        Learner._rest, Learner._watch, Learner._match,
-    ),
-    4: (Learner._teach, Learner._do_chore, Learner._watch, Learner._match),
-    1: (Learner._do_all,),
-}  # fmt: skip
+def _turns(letters: str) -> "tuple[Any, ...]":
+    works = {
+        "t": Learner._teach, "c": Learner._do_chore, "w": Learner._watch, "m": Learner._match,
+        "a": Learner._do_all, "r": Learner._rest, "-": None,
+    }  # fmt: skip
+    return tuple([works[letter] for letter in letters])
+
+
+# By stride, a letter for each row. A match ends every stride, the watcher steps once in
+# `plan.watch_rows`, and a rest is where garbage may be collected.
+_TURNS = {12: "rwrt--rcrwrm--rtrwrc--rm", 8: "rtrcrwrm", 6: "rtcrwm", 4: "tcwm", 1: "a"}
 _CHORES = (
     Learner._confine, Learner._reweigh, Learner._gauge_noise,
     Learner._refit_coupled, Learner._refit_shared,
