@@ -119,14 +119,14 @@ class Forecaster:
 
         return path(self.parts)
 
-    def _checked(self, sample: "Sequence[float] | Array") -> Array:
+    def _checked(self, sample: Array) -> Array:
         try:
-            values = np.array(sample, dtype=WIDEST_FLOAT)
+            sample = np.array(sample, dtype=WIDEST_FLOAT)
         except _BAD_SAMPLE:
-            values = None
-        if values is None or values.shape != self._shape:
-            raise _bad_sample(values, self._shape)
-        return values
+            sample = None
+        if sample is None or sample.shape != self._shape:
+            raise _bad_sample(sample, self._shape)
+        return sample
 
     def _look_ahead(self, parts: Parts) -> Array:
         parts.coupled.forecast()
