@@ -58,4 +58,6 @@ def fast_rate(rate: float | None) -> float | None:
 
 
 def duration(samples: int, rate: float | None) -> str:
-    return f"{samples / rate:.3g} s" if (rate := fast_rate(rate)) else f"{samples} samples"
+    if rate := fast_rate(rate):
+        return f"{samples / rate:.3g} s"
+    return f"{samples} sample{'s' * (samples != 1)}"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..horizon import duration, fast_rate
+from ..horizon import duration
 from ..output.display import console, describe_rows, table
 from .predictability import USEFUL_SKILL
 
@@ -34,7 +34,7 @@ def verdict(summary: dict[str, Any]) -> list[str]:
     lines += [
         f"Leave out {name}: it {why}." for name, why in advice["drop"].items() if name in channels
     ]
-    horizon = _span(advice["horizon"], summary)
+    horizon = duration(advice["horizon"], summary["rate"])
     return [
         *lines,
         f"Advice: forecast up to {horizon} ahead (the median over channels), "
@@ -66,11 +66,6 @@ def _causes(summary: dict[str, Any]) -> list[str]:
     return lines or ["No channel is found to drive another."]
 
 
-def _span(samples: int, summary: dict[str, Any]) -> str:
-    rate = fast_rate(summary["rate"])
-    return "1 sample" if samples == 1 and not rate else duration(samples, rate)
-
-
 def show_analysis(summary: dict[str, Any]) -> None:
     out = console()
     out.print(describe_rows(summary))
@@ -82,7 +77,7 @@ def show_analysis(summary: dict[str, Any]) -> None:
             str(channel["embedding_dimension"]),
             str(channel["lag"]),
             f"{channel['skill']:.3f}",
-            _span(channel["useful_horizon"], summary) if channel["useful_horizon"] else "none",
+            duration(useful, summary["rate"]) if (useful := channel["useful_horizon"]) else "none",
             f"{channel['theta']:g}",
             f"{channel['nonlinear_gain']:.1%}",
         )
