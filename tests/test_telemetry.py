@@ -129,8 +129,7 @@ def test_a_noisy_link_logs_no_wrong_value_and_counts_every_loss(inbound, counter
         == places[-1] + 1 - round(float(rows[0]["t"]) * 50) - 1500
     )
     assert lost > 1500
-    if not figures["resets"]:  # noise toward the board can make a Ctrl-C
-        assert len(set((counts - places) % 1000)) == 1
+    assert len(set((counts - places) % 1000)) == 1
 
 
 def test_log_goes_on_after_a_reset_an_unplug_and_a_ctrl_c(tmp_path):
@@ -241,6 +240,18 @@ def test_sensor_faults_arrive_as_gaps_with_their_reason(tmp_path):
         assert not [m for _ in range(10) for m in next(batches) if isinstance(m, Sample)]
         board.stick_sensor(False)
         until(batches, lambda message: isinstance(message, Sample))
+
+
+def test_at_speed_0_a_reader_that_pauses_loses_nothing(tmp_path):
+    with (
+        flashed_board(tmp_path) as board,
+        Telemetry(Port(board.port), wire.EVERYTHING) as telemetry,
+    ):
+        batches = telemetry.batches()
+        until(batches, lambda message: isinstance(message, Sample))
+        time.sleep(1)
+        until(batches, lambda message: isinstance(message, Sample) and message.index > 2000)
+    assert not telemetry.timeline.lost
 
 
 def test_the_board_is_silent_without_a_heartbeat_and_mpremote_gets_in(tmp_path):

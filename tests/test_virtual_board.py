@@ -259,6 +259,25 @@ def test_the_clock_follows_the_speed(tmp_path, recording):
         assert 100_000 <= ticks <= 100_000 * (time.monotonic() - start)
 
 
+def test_the_clock_stands_still_while_the_board_gets_no_processor(board):
+    with connect(board) as port:
+        start_main(
+            board,
+            port,
+            "import select, sys, time\n"
+            "longest, then = 0, time.ticks_ms(); print('go')\n"
+            "while not select.select([sys.stdin], [], [], 0.01)[0]:\n"
+            "    now = time.ticks_ms(); longest = max(longest, now - then); then = now\n"
+            "print(max(longest, time.ticks_ms() - then))",
+        )
+        read_through(port, b"go\r\n")
+        board._process.send_signal(signal.SIGSTOP)
+        time.sleep(1.5)
+        board._process.send_signal(signal.SIGCONT)
+        port.write(b" ")
+        assert int(read_through(port, b"\n")) < 1000
+
+
 def test_a_board_without_ulab(tmp_path, recording):
     with virtual_board(tmp_path, recording, ulab=False) as board, raw_repl(board) as repl:
         assert b"ImportError" in repl.exec_raw("from ulab import numpy")[1]

@@ -1,6 +1,7 @@
 // The board's end of the port, which behaves like an RP2040's USB serial.
 import { readSync, writeSync } from "node:fs";
 
+const CTRL_C = 3;
 const INPUT_BYTES = 512;
 const OUTPUT_BYTES = 4096;
 const WRITE_WAIT_MS = 500;
@@ -104,7 +105,9 @@ export class Noise {
         continue;
       }
       this.faults += 1;
-      const other = byte ^ (1 + Math.floor(this.#random() * 255));
+      let other = byte ^ (1 + Math.floor(this.#random() * 255));
+      // It would stop the board's program, in one run out of many. Send one to test that.
+      if (other === CTRL_C) other |= 0x80;
       spoilt.push(...[[other], [], [other, byte]][Math.floor(this.#random() * 3)]);
     }
     return spoilt;
