@@ -249,7 +249,7 @@ def test_at_speed_0_a_reader_that_pauses_loses_nothing(tmp_path):
     ):
         batches = telemetry.batches()
         until(batches, lambda message: isinstance(message, Sample))
-        time.sleep(1)
+        time.sleep(4)  # longer than the lease
         until(batches, lambda message: isinstance(message, Sample) and message.index > 2000)
     assert not telemetry.timeline.lost
 
