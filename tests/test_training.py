@@ -17,7 +17,7 @@ from modecast_host.training.corpus import Series, episodes, hold_out
 from modecast_host.training.structure import Structure, structure_for
 from modecast_host.training.traces import MIN_VARIANCE, Episode, record
 from modecast_host.training.trainer import model_file, train_model
-from support import assert_refused, exercises, modecast, waves
+from support import assert_refused, exercises, modecast, replay, waves
 from virtual_board import write_recording
 
 pytest.importorskip("optax", reason="the train extra is not installed")
@@ -95,6 +95,17 @@ def test_jax_and_the_core_agree(values, rate, horizon, steps, structure):
     expected = np.array(run(arrays, trace).change)
     assert expected.std() > 0.05
     assert abs(np.array(amendments)[samples] - expected).max() < 1e-3
+
+
+@pytest.mark.parametrize("experts", ["all", "dmd"])
+def test_micropython_runs_an_hourly_model_as_numpy_does(experts):
+    stored, values = model_file(random_arrays(SEASONAL), SEASONAL, 24, HOURLY), daily(120)
+    values[:3, 0] = values[60:70, 1] = np.nan
+    here, there = (
+        replay(values, 24, HOURLY, runtime=runtime, experts=experts, model=stored.data).forecast
+        for runtime in ("numpy", "micropython")
+    )
+    assert (abs(here - there) / np.nanstd(values, axis=0)).max() < 1e-3
 
 
 def test_a_known_seasonal_model_is_recovered_and_better_from_more_series():

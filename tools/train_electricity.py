@@ -1,10 +1,10 @@
 """Quantile losses of a trained model on hourly series, beside two classical forecasts.
 
-Usage: python tools/train_electricity.py ../shared/data/series/electricity_hourly.csv.gz [WEEKS]
+Usage: python tools/train_electricity.py ../shared/data/series/electricity_hourly.csv.gz
 
 Each of the last 7 days is forecast from the hour before it, 1 to 24 hours ahead. Nothing is
 trained or fitted on those days. The loss is twice the pinball loss, over the sum of the values.
-WEEKS leaves that many weeks off the end first, to score an earlier one.
+The ten weeks before those days are then scored in the same way: the design was chosen on them.
 """
 
 import sys
@@ -31,30 +31,34 @@ def quantile_loss(truth: np.ndarray, forecast: np.ndarray, share: float) -> floa
     return 2 * np.maximum(share * error, (share - 1) * error).sum() / abs(truth).sum()
 
 
-def deep(series: Series) -> dict[str, Quantiles]:
+def deep(series: Series, scored: int) -> dict[str, Quantiles]:
     values = series.values
-    model = train_model(*hold_out([replace(series, values=values[:-WEEK])], seed=0)).model
+    model = train_model(*hold_out([replace(series, values=values[:-scored])], seed=0)).model
     forecaster = Forecaster(values.shape[1], DAY, series.rate or 1)
     model.load_into(forecaster, [])
     days, ahead, spread = [], [], []
     for row, sample in enumerate(values):
         left = len(values) - row
-        if left <= WEEK and not left % DAY:
+        if left <= scored and not left % DAY:
             days.append(forecaster.parts.deep.distribution(DAY))
         ahead.append(forecaster.update(sample))
         spread.append(forecaster.spread)
     mean, deviation = np.concatenate(days, axis=1)
-    centre, half = (np.array(rows[-WEEK - DAY : -DAY]) for rows in (ahead, spread))
+    centre, half = (np.array(rows[-scored - DAY : -DAY]) for rows in (ahead, spread))
     return {
         "deep state-space model": (mean, mean + Z90 * deviation),
         "the same, by update(), always 24 h ahead": (centre, centre + half * Z90 / 1.645),
     }
 
 
-def seasonal_naive(values: np.ndarray) -> Quantiles:
+def seasonal_naive(values: np.ndarray, scored: int) -> dict[str, Quantiles]:
     """Last week's value, and above it the 90th percentile of that forecast's past errors."""
-    past, last_week = values[:-WEEK], values[-2 * WEEK : -WEEK]
-    return last_week, last_week + np.quantile(past[WEEK:] - past[:-WEEK], 0.9, axis=0)
+    past, last_week = values[:-scored], values[-scored - WEEK : -WEEK]
+    margin = np.quantile(past[WEEK:] - past[:-WEEK], 0.9, axis=0)
+    return {
+        "weekly seasonal naive": (last_week, last_week),
+        "the same, with its past errors' p90": (last_week, last_week + margin),
+    }
 
 
 def smoothing(values: np.ndarray, season: int) -> Quantiles:
@@ -76,25 +80,21 @@ def smoothing(values: np.ndarray, season: int) -> Quantiles:
     return median, upper
 
 
-def compare(series: Series) -> dict[str, tuple[float, float]]:
+def compare(title: str, series: Series, scored: int) -> None:
     values = series.values
-    forecasts = deep(series) | {
-        "weekly seasonal naive": (values[-2 * WEEK : -WEEK],) * 2,
-        "the same, with its past errors' p90": seasonal_naive(values),
-        "exponential smoothing, daily": smoothing(values, DAY),
-        "exponential smoothing, weekly": smoothing(values, WEEK),
-    }
-    truth = values[-WEEK:]
-    return {
-        name: (quantile_loss(truth, median, 0.5), quantile_loss(truth, upper, 0.9))
-        for name, (median, upper) in forecasts.items()
-    }
+    forecasts = deep(series, scored) | seasonal_naive(values, scored)
+    if scored == WEEK:
+        forecasts["exponential smoothing, daily"] = smoothing(values, DAY)
+        forecasts["exponential smoothing, weekly"] = smoothing(values, WEEK)
+    print(f"{title}: p50, p90")
+    for name, (median, upper) in forecasts.items():
+        truth = values[-scored:]
+        losses = quantile_loss(truth, median, 0.5), quantile_loss(truth, upper, 0.9)
+        print(f"  {name:42} {losses[0]:.4f} {losses[1]:.4f}", flush=True)
 
 
 if __name__ == "__main__":
     (whole,) = read_series([Path(sys.argv[1])], Horizon(DAY, is_seconds=False), {})
-    rows = whole.values[: len(whole.values) - WEEK * int(sys.argv[2] if sys.argv[2:] else 0)]
-    for title, start in (("2 weeks", -3 * WEEK), ("all earlier rows", 0)):
-        print(f"Trained on {title}: p50, p90")
-        for name, losses in compare(replace(whole, values=rows[start:])).items():
-            print(f"  {name:42} {losses[0]:.4f} {losses[1]:.4f}", flush=True)
+    compare("Last week, trained on 2", replace(whole, values=whole.values[-3 * WEEK :]), WEEK)
+    compare("Last week, trained on all before", whole, WEEK)
+    compare("The ten weeks before it", replace(whole, values=whole.values[:-WEEK]), 10 * WEEK)

@@ -14,7 +14,7 @@ from ..horizon import Horizon
 @click.option(
     "--steps",
     type=click.IntRange(1, 1_000_000),
-    help="The most gradient steps.  [default: 1000, or 200 for series with seasons]",
+    help="The most gradient steps.  [default: 500, or 200 for series with seasons]",
 )
 @options.seed
 @options.reading

@@ -32,9 +32,9 @@ class Structure:
     hidden: int = 8
     episode_steps: int = 72
     batch: int = 72
-    steps: int = 1000
+    steps: int = 500
     # Of the loss's terms. The outlook is the filter's own forecast, without the other inputs.
-    likelihood_weight: float = 0.001
+    likelihood_weight: float = 0.01
     horizon_weight: float = 1.0
     outlook_weight: float = 0.0
     learning_rate: float = 0.015
