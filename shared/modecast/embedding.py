@@ -41,7 +41,7 @@ class Embedding:
             raw(inputs), raw(taps[PLAIN_TAPS - 1 : -1]), raw(self._older),
             raw(taps[1:PLAIN_TAPS]), raw(taps[: PLAIN_TAPS - 1]), raw(taps[0]),
         )  # fmt: skip
-        self._first = taps[0]
+        self.first_tap = taps[0]
 
     def push(self, sample: Array) -> None:
         # Indexed rather than unpacked: a call with more locals would take its frame from the heap.
@@ -54,7 +54,7 @@ class Embedding:
         copies[2][:] = copies[0]
         copies[3][:] = copies[4]
         copies[5][:] = self.newest_raw[:] = raw(sample)
-        self._first -= self.level
+        self.first_tap -= self.level
 
     def move_level(self, level: Array) -> Array:
         """Returns by how much. The filters pass a constant unchanged, so nothing is disturbed."""

@@ -62,7 +62,9 @@ class Heap:
                 self._plugs = chain
         chain = link = None  # type: ignore[assignment]
         _gc.collect()
-        self._threshold = _gc.mem_free() - self._reserve if _has_threshold else 0
+        # With little to spare, collecting early would mean collecting at nearly every rest.
+        spare = _gc.mem_free() - self._reserve
+        self._threshold = spare if _has_threshold and spare > self._reserve else 0
 
     def offer_collection(self) -> None:
         """Collect now, on a light sample, if the heap might otherwise fill on a heavy one."""

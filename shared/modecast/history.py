@@ -1,6 +1,7 @@
 """The recent past: the ring, and at high rates a short second one of undecimated samples."""
 
 from .arrays import Array, dot, np, raw, zeros
+from .embedding import Embedding
 from .plan import SPARE_ROWS, Plan
 from .ring import Ring
 
@@ -14,29 +15,30 @@ class History:
         self.ring = Ring(plan.ring_rows, plan.channels, plan.stride)
         self._rings = [(self.ring, plan.response_rows)]
         self._length = plan.response_rows
-        self._decimation = plan.decimation
         self._anchor = 0
-        if plan.decimation > 1:
+        self._fine = None
+        if plan.fine_rows:
             self._fine = Ring(plan.fine_rows + SPARE_ROWS, plan.channels, 4)
             self._rings.append((self._fine, plan.fine_rows))
-            self._block_sum, self._last_row = zeros(plan.channels), zeros(plan.channels)
+        if plan.decimation > 1:
+            self._share = 1 / plan.decimation
+            self._row = zeros(plan.channels)
 
-    def push_decimated(self, sample: Array, ends_row: bool) -> None:
-        # Summed as differences from the last row, which 32 bits hold more exactly.
-        block_sum, last = self._block_sum, self._last_row
-        block_sum += sample - last
-        self._fine.push(raw(sample))
+    def push_decimated(self, embedding: Embedding, ends_row: bool) -> None:
+        if self._fine is not None:
+            self._fine.push(embedding.newest_raw)
+        # Summed less the level, which 32 bits hold more exactly. It moves only between rows.
+        row = self._row
+        row += embedding.first_tap
         if ends_row:
-            block_sum *= 1 / self._decimation
-            last += block_sum
-            self.ring.push(raw(last))
-            block_sum -= block_sum
+            row *= self._share
+            row += embedding.level
+            self.ring.push(raw(row))
+            row -= row
 
     def fill(self, channel: int, value: float) -> None:
         for ring, _ in self._rings:
             ring.fill(channel, value)
-        if self._decimation > 1:
-            self._last_row[channel] = value
 
     def spare_rows(self, rows: int) -> int:
         """How many moments among the last `rows` have a whole response after them."""

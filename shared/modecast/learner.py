@@ -32,7 +32,7 @@ class Learner:
             self._ring.push(self._newest)
         else:
             self._part = (self._part + 1) % self._decimation
-            parts.history.push_decimated(parts.embedding.newest, not self._part)
+            parts.history.push_decimated(parts.embedding, not self._part)
             if self._part:
                 return
         turn = self._turn

@@ -42,7 +42,7 @@ def modes_of(response: Array, plan: Plan, deviation: float) -> "list[Mode]":
     """The modes in a regime's response, strongest first, given the signal's standard deviation."""
     length, row_rate = plan.response_rows, plan.rate / plan.decimation
     modes = _modes_at(response[:length], row_rate, deviation)
-    if plan.decimation > 1:
+    if plan.fine_rows:
         crossover = _CROSSOVER * row_rate
         fast = _modes_at(response[length:], plan.rate, deviation)
         fast = [mode for mode in fast if mode.frequency > crossover * 0.98]
