@@ -114,7 +114,7 @@ def check(file: "BinaryIO") -> "Header":
     try:
         header = json.loads(text)
         is_sound = finite and _is_sound(header, count)
-    except (ValueError, TypeError, KeyError, IndexError):
+    except (ValueError, TypeError, KeyError, IndexError, RuntimeError):  # nested too deep
         is_sound = False
     if not is_sound:
         raise ValueError("the model is damaged: its contents do not add up")

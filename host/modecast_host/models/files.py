@@ -1,18 +1,26 @@
 """Model files on the host."""
 
 import io
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from modecast import Forecaster, model
+from modecast.gaps import MAX_VALUE
 
 from ..errors import ModecastError
 from ..horizon import Horizon
 from ..output.files import replacing
 
 _MAX_BYTES = 1 << 20
+_REHEARSED_WINDOWS = 3
+_MAX_REHEARSED = 1000
+# A network's inputs are scaled to about 1, and so are its weights.
+_MAX_WEIGHT = 1e3
 
 
 @dataclass
@@ -26,7 +34,9 @@ class ModelFile:
     @classmethod
     def read(cls, path: Path) -> "ModelFile":
         with path.open("rb") as file:
-            return cls.parse(str(path), file.read(_MAX_BYTES))
+            stored = cls.parse(str(path), file.read(_MAX_BYTES))
+        stored.rehearse()
+        return stored
 
     @classmethod
     def parse(cls, name: str, data: bytes) -> "ModelFile":
@@ -40,6 +50,20 @@ class ModelFile:
         file = io.BytesIO()
         model.save(forecaster, file, channels)
         return cls.parse("the new model", file.getvalue())
+
+    def rehearse(self) -> None:
+        """Refuse what no forecaster could have learnt, before a board is given it."""
+        texts = self.header["names"] + self.header["channels"]
+        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in "".join(texts)):
+            raise ModecastError(f"{self.name}: the model is damaged: a name in it is not text")
+        with np.errstate(all="ignore"):
+            forecaster = self.forecaster()
+            try:
+                is_sound = _has_sane_weights(forecaster) and _stays_finite(forecaster)
+            except (ArithmeticError, TypeError, ValueError):
+                is_sound = False
+        if not is_sound:
+            raise ModecastError(f"{self.name}: the model is damaged: it gives no forecasts")
 
     def write(self, path: Path) -> None:
         with replacing(path) as draft:
@@ -93,6 +117,22 @@ class ModelFile:
                 for regime in header["regimes"]
             ],
         }
+
+
+def _has_sane_weights(forecaster: Forecaster) -> bool:
+    deep = forecaster.parts.deep
+    return not deep or all(abs(array).max() < _MAX_WEIGHT for array in deep.network.arrays)
+
+
+def _stays_finite(forecaster: Forecaster) -> bool:
+    """Over a few windows of noise, at the level and size that its model expects."""
+    plan, signature = forecaster.plan, forecaster.parts.signature
+    rows = min(_REHEARSED_WINDOWS * plan.window_rows * plan.decimation, _MAX_REHEARSED)
+    size = np.sqrt(signature.overall_variance + (signature.overall_variance == 0))
+    noise = np.random.default_rng(0).normal(size=(rows, plan.channels))
+    samples = signature.overall_mean + size * noise
+    said = [[*forecaster.update(row), *forecaster.spread, forecaster.novelty] for row in samples]
+    return bool((abs(samples) < MAX_VALUE).any() and np.isfinite(said).all())
 
 
 def roomy_forecaster(channels: int, horizon: int, rate: float, experts: str = "all") -> Forecaster:
