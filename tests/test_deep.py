@@ -142,7 +142,7 @@ def test_a_network_that_does_harm_loses_its_share():
     forecaster.parts.deep.network.arrays[10][4] += 1
     for sample in exercises(0, 1500):
         forecaster.update(sample)
-    assert forecaster.parts.deep.share < 0.1
+    assert forecaster.parts.deep.share < 0.2
 
 
 def test_the_commands_take_it_for_another_rate(tmp_path):

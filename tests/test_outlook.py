@@ -103,7 +103,8 @@ def test_the_path_is_the_same_under_micropython(channels, horizon, rate, micropy
 
 def test_slow_exercises_show_their_repetition_rates():
     for first, second in exercise_halves().values():
-        values = np.concatenate([first, second])
+        # A set ends with the arm being lowered, which is another motion.
+        values = np.concatenate([first, second[:-100]])
         scaled = (values - values.mean(axis=0)) / values.std(axis=0)
         power = (abs(np.fft.rfft(scaled, 16_384, axis=0)) ** 2).sum(axis=1)
         frequencies = np.fft.rfftfreq(16_384, 1 / 50)

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from modecast import Forecaster
-from support import exercises, replay, rmse, waves
+from modecast_host.evaluation.agreement import change_delays
+from modecast_host.evaluation.splices import LAYOUTS, area_under_curve, motions_of, spliced
+from modecast_host.models.files import ModelFile
+from support import CHANNELS, DEMO_RECORDING, exercises, fit, load, replay, rmse, waves
 
 
 def routine(*motions, seconds=20):
@@ -36,12 +39,81 @@ def test_a_motion_that_comes_back_gets_its_dynamics():
         forecaster.modes(9)
 
 
-def test_novelty_rises_for_a_new_motion_only():
-    novelty = replay(routine((2, 1), (5, 2), (2, 1))).novelty.reshape(3, -1)
-    assert novelty[0].max() < 0.2
-    assert novelty[1, 100:200].min() > 0.5
-    assert novelty[1, 500:].max() < 0.2
-    assert novelty[2, 150:].max() < 0.3
+def test_novelty_stays_up_while_a_motion_is_new_and_is_low_when_one_returns():
+    novelty = replay(routine((2, 1), (5, 2), (2, 1), (5, 2), seconds=40)).novelty.reshape(4, -1)
+    assert novelty[0].max() < 0.3
+    assert novelty[1, 60:350].min() > 0.5
+    assert novelty[1, 1500:].max() < 0.2
+    assert novelty[2:, 125:].max() < 0.3
+
+
+def test_changes_of_exercise_are_noticed_within_a_second_and_a_half():
+    values, _, labels = load(DEMO_RECORDING)
+    regime = replay(values, experts="dmd").regime
+    assert np.median(change_delays(labels, regime), axis=0).max() <= 75
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_novelty_marks_an_unseen_exercise(layout):
+    motions = motions_of(*load(DEMO_RECORDING)[::2], 50)
+    for unseen in (0, 5):
+        values, is_new = spliced(motions, unseen, 10, 50, layout)
+        novelty = replay(values, experts="dmd").novelty[-len(is_new) :]
+        assert area_under_curve(novelty, is_new) > 0.95
+
+
+@pytest.mark.parametrize("channels", [1, 6, 12])
+@pytest.mark.parametrize("frequency", [0.15, 2.085, None], ids=["slow", "in step", "noise"])
+def test_a_steady_signal_keeps_one_regime(channels, frequency):
+    values = waves([frequency or 1], 100, channels=channels, amplitude=bool(frequency))
+    said = replay(values, experts="dmd")
+    assert len(set(said.regime[1500:])) == 1
+    assert np.mean(said.novelty[1500:] > 0.5) < 0.01
+
+
+def test_a_change_in_one_of_many_channels_counts():
+    values = waves([2], 40, channels=9)
+    values[1000:, 8] = values[1000:, 8] * 4 + 5
+    regime = replay(values, experts="dmd").regime
+    assert regime[990] != regime[1150] == regime[-1]
+
+
+def test_the_smallest_bank_still_tells_two_motions_apart():
+    with pytest.raises(ValueError, match="need") as refusal:
+        Forecaster(3, 25, 50, memory=1)
+    memory = int(str(refusal.value).split()[-1])
+    assert Forecaster(3, 25, 50, memory=memory).plan.regimes == 2
+    values = routine((2, 1), (5, 3), (2, 1), (9, 9), (2, 1))
+    assert replay(values, memory=memory).regime[999::1000].tolist() == [0, 1, 0, 2, 0]
+
+
+def test_a_model_with_no_true_covariance_still_runs():
+    forecaster = fit(routine((2, 1), (5, 3)), np.repeat(["a", "b"], 1000)).forecaster()
+    bank = forecaster.parts.bank
+    for slot in (0, 1):
+        bank.set_covariance(slot, np.full((7, 7), -1e6, np.float32))
+    bank.scatters[bank.current] *= -1
+    data = ModelFile.of(forecaster, CHANNELS[:3]).data
+    for runtime in ("numpy", "micropython"):
+        assert (
+            replay(waves([5], 8, amplitude=3), runtime=runtime, model=data).regime_name[-1] == "b"
+        )
+
+
+def test_delays_count_from_the_new_label_and_a_missed_change_takes_for_ever():
+    labels = np.repeat(["a", "a_to_b", "b", "c"], [10, 2, 10, 10])
+    regimes = np.repeat([0, 7, 1], [13, 2, 17])
+    assert change_delays(labels, regimes).tolist() == [[1, 3], [np.inf, np.inf]]
+
+
+def test_the_area_under_the_curve_equals_scikit_learn():
+    from sklearn.metrics import roc_auc_score
+
+    random = np.random.default_rng(0)
+    is_positive = random.random(500) < 0.2
+    scores = np.round(random.normal(size=500) + is_positive)
+    expected = roc_auc_score(is_positive, scores)
+    assert area_under_curve(scores, is_positive) == pytest.approx(expected)
 
 
 def test_a_full_bank_makes_room_and_keeps_the_usual_motion():

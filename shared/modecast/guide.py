@@ -1,35 +1,39 @@
 """Find the way among a model's regimes: the first one, and their names. Imported with a model."""
 
-import math
-
 from .arrays import TINY, Array, clip, np, total
-from .naming import Namer
 from .parts import Parts
 
 # A first sample that lies further out than this, on average, suggests no regime.
 _GUESS_DEVIATIONS = 1.5
-# Named regimes within this factor of the nearest are left to the namer.
-_NAME_TIE = 2.0
-# An unnamed regime goes by the name of one that it is within this many reaches of.
-_NAME_REACH = 3.0
+_WINDOWS_TO_SEARCH = 3
+# An unnamed regime goes by the name of the likeliest one within this many deviations.
+_NAME_REACH = 5.0
 
 
 class Guide:
-    """While `is_searching`, there has been no whole window since the model was loaded."""
+    """While `is_searching`, there have been too few windows since the model was loaded to trust
+    the regime in force. `named` lists the slots that have names.
+    """
 
-    def __init__(self, parts: Parts, namer: "Namer | None") -> None:
-        self.namer = namer
+    def __init__(self, parts: Parts) -> None:
+        regimes = parts.bank.regimes
         self.name = ""
+        self.named = [slot for slot, regime in enumerate(regimes) if regime.name]
         self._parts = parts
-        self._known = [slot for slot, regime in enumerate(parts.bank.regimes) if regime.windows]
-        self.is_searching = bool(self._known)
+        self._known = [slot for slot, regime in enumerate(regimes) if regime.windows]
+        self._searches = _WINDOWS_TO_SEARCH if self._known else 0
+
+    @property
+    def is_searching(self) -> bool:
+        return self._searches > 0
 
     def guess(self, sample: Array) -> None:
         """Start in the regime in which the very first sample, mostly a posture, is likeliest."""
         parts, bank, channels = self._parts, self._parts.bank, len(sample)
         floor = parts.signature.overall_variance * 0.03 + TINY
-        variances = bank.signatures[:, channels : 2 * channels] + floor
-        misfit = np.minimum(abs(bank.signatures[:, :channels] - sample) / np.sqrt(variances), 1e3)
+        variances = bank.energies + bank.scatters[:, 1 : 1 + channels] + floor
+        misfit = abs(bank.centres[:, 1 : 1 + channels] - sample) / np.sqrt(variances)
+        misfit = np.minimum(misfit, 1e3)
         scores = total(misfit * misfit + np.log(variances), axis=1).tolist()
         slot = min(self._known, key=lambda slot: scores[slot])
         if np.mean(misfit[slot]) < _GUESS_DEVIATIONS:
@@ -40,31 +44,20 @@ class Guide:
             parts.scale.expect(level, bank.variance(slot))
             parts.recall()
 
-    def search(self, distances: "list[float]") -> None:
-        bank = self._parts.bank
-        slot = self.favourite(distances)
-        if slot is None:
-            slot = min(self._known, key=lambda slot: distances[slot] / bank.regimes[slot].reach())
-        bank.enter(slot, is_first=distances[slot] < bank.regimes[slot].reach())
-        self.is_searching = not self._parts.signature.is_whole
-        self.find_name(distances)
+    def search(self, best: int, fits: bool) -> None:
+        """Go straight to the best regime for the latest window."""
+        self._searches -= 1
+        self._parts.bank.enter(best, is_first=fits)
 
-    def favourite(self, distances: "list[float]") -> "int | None":
-        """The likeliest of the named regimes that the window lies within."""
-        regimes = self._parts.bank.regimes
-        slots = self.namer.slots if self.namer else []
-        near = [slot for slot in slots if distances[slot] < regimes[slot].reach()]
-        if not (near and self.namer):
-            return None
-        nearest = min(near, key=lambda slot: distances[slot])
-        tied = [slot for slot in near if distances[slot] < _NAME_TIE * distances[nearest]]
-        likeliest = self.namer.likeliest(tied) if len(tied) > 1 else None
-        return nearest if likeliest is None else likeliest
-
-    def find_name(self, distances: "list[float]") -> None:
+    def find_name(self) -> None:
         bank = self._parts.bank
-        self.name, nearest = bank.regimes[bank.current].name, math.inf
-        if not self.name:
-            for regime, distance in zip(bank.regimes, distances):
-                if regime.name and distance < min(nearest, _NAME_REACH * regime.reach()):
-                    self.name, nearest = regime.name, distance
+        self.name = bank.regimes[bank.current].name
+        if self.named and not self.name:
+            signature, distances = self._parts.signature, bank.distances_from(bank.current)
+            near = [slot for slot in self.named if distances[slot] < _NAME_REACH]
+            # A Laplace likelihood: by distance alone, the broadest regime would name everything.
+            volumes = total(np.log(bank.scatters + signature.ridge), axis=1).tolist()
+            weight = 0.5 / (signature.voters or 1)
+            if near:
+                best = min(near, key=lambda slot: distances[slot] + volumes[slot] * weight)
+                self.name = bank.regimes[best].name

@@ -8,12 +8,11 @@ import json
 import struct
 from binascii import crc32
 
-from .arrays import Array, floats, np, store
+from .arrays import Array, floats, np, store, zeros
 from .forecaster import Forecaster
 from .guide import Guide
-from .naming import Namer, feature_count
 from .parts import Parts
-from .plan import RHYTHM_LAGS, Plan
+from .plan import Plan, gaussian_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
     bank = parts.bank
     slots = [slot for slot, regime in enumerate(bank.regimes) if regime.is_settled()]
     regimes = [
-        {key: getattr(bank.regimes[slot], key) for key in _REGIME_COUNTS + ("name", "scatter")}
+        {key: getattr(bank.regimes[slot], key) for key in _REGIME_COUNTS + ("name",)}
         for slot in slots
     ]
     header: Header = {
@@ -59,10 +58,7 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
     }
     arrays = _pooled_arrays(parts)
     for slot in slots:
-        arrays += [bank.signatures[slot], bank.operators[slot], bank.responses[slot]]
-    guide = parts.tracker.guide
-    if guide and guide.namer:
-        arrays += [guide.namer.means, guide.namer.deviations]
+        arrays += (bank.covariance(slot),) + bank.rows(slot)
     if parts.deep:
         header["network"] = parts.deep.description
         arrays += parts.deep.network.arrays
@@ -173,6 +169,7 @@ def load(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
         for slot in range(plan.regimes):
             parts.bank.clear(slot)
         parts.bank.enter(0)
+        parts.tracker.begin()
         parts.tracker.guide = None
     if network:
         from .trained import attach
@@ -192,7 +189,8 @@ def _load_learnt(parts: Parts, file: "BinaryIO", header: "Header") -> None:
             file.seek(4 * size, 1)
     _load_regimes(parts, file, header, has_operators)
     parts.bank.enter(0)
-    guide = parts.tracker.guide = Guide(parts, _load_namer(parts, file))
+    parts.tracker.begin()
+    guide = parts.tracker.guide = Guide(parts)
     if guide.is_searching:
         parts.signature.hold_overall()
         parts.tracker.is_steady = False
@@ -220,16 +218,14 @@ def _sizes(header: "Header") -> "tuple[list[int], list[int]]":
     channels, taps = len(header["channels"]), header["coupled_taps"]
     pooled = [channels, channels, (header["taps"] + 2) ** 2, ((taps + 1) * channels) ** 2]
     response = header["response_rows"] + header["fine_rows"]
-    return pooled, [3 * channels + RHYTHM_LAGS, header["taps"] + taps * channels**2, response]
+    return pooled, [gaussian_size(channels), header["taps"] + taps * channels**2, response]
 
 
 def _float_count(header: "Header") -> int:
-    regimes, channels, count = header["regimes"], len(header["channels"]), 0
-    if channels:
+    regimes, count = header["regimes"], 0
+    if header["channels"]:
         pooled_sizes, regime_sizes = _sizes(header)
-        names = sum(1 for regime in regimes if regime["name"])
         count = sum(pooled_sizes) + len(regimes) * sum(regime_sizes)
-        count += 2 * names * feature_count(channels)
     if "network" in header:
         from .trained import float_count
 
@@ -255,7 +251,7 @@ def _is_sound(header: "Header", count: int) -> bool:
     return (
         all(isinstance(value, int) and 0 < value < 1 << 24 for value in counts)
         and all(isinstance(text, str) for text in texts)
-        and all(regime["id"] < 256 and 0 <= regime["scatter"] < 1e6 for regime in regimes)
+        and all(regime["id"] < 256 for regime in regimes)
         and len({regime["id"] for regime in regimes}) == len(regimes)
         and 0 < header["rate"] < 1e6
         and count == _float_count(header)
@@ -276,10 +272,13 @@ def _load_regimes(parts: Parts, file: "BinaryIO", header: "Header", has_operator
         bank.clear(slot)
         if slot >= len(chosen):
             continue
-        for key in _REGIME_COUNTS + ("name", "scatter"):
+        for key in _REGIME_COUNTS + ("name",):
             setattr(regime, key, stored[chosen[slot]][key])
         file.seek(start + chosen[slot] * regime_bytes)
-        _read_into(file, bank.signatures[slot])
+        covariance = zeros(bank.joint, bank.joint)
+        for array in (covariance,) + bank.moments(slot):
+            _read_into(file, array)
+        bank.adopt(slot, covariance)
         if has_operators:
             _read_into(file, bank.operators[slot])
         else:
@@ -289,17 +288,6 @@ def _load_regimes(parts: Parts, file: "BinaryIO", header: "Header", has_operator
         if not _retime(response, header, bank.responses[slot], parts.plan):
             regime.responses = 0
     file.seek(start + len(stored) * regime_bytes)
-
-
-def _load_namer(parts: Parts, file: "BinaryIO") -> "Namer | None":
-    slots = [slot for slot, regime in enumerate(parts.bank.regimes) if regime.name]
-    if not slots:
-        return None
-    namer = Namer(parts.plan, parts.signature, parts.history.ring, slots)
-    _read_into(file, namer.means)
-    _read_into(file, namer.deviations)
-    store(namer.deviations, np.maximum(namer.deviations, 1e-12))
-    return namer
 
 
 def _retime(response: Array, header: "Header", target: Array, plan: Plan) -> bool:

@@ -8,7 +8,6 @@ MAX_RATE = 100_000
 EXPERTS = ("all", "dmd")
 
 PLAIN_TAPS = 4
-RHYTHM_LAGS = 3
 # Beyond one free response, so that there is a choice of moments to start it from.
 SPARE_ROWS = 16
 
@@ -17,6 +16,7 @@ _MIN_PACE = 50
 _ROW_RATE = 100
 _MAX_HORIZON_ROWS = 128
 _FINE_ROWS = 96
+_JOINT_CHANNELS = 6
 
 # (rows that the analogs search, regimes), best first. A budget takes the first that fits.
 _SIZES: "tuple[tuple[int, int], ...]" = (
@@ -48,6 +48,17 @@ def _hertz(rate: float) -> float:
     except TypeError:
         pass
     raise ValueError(f"rate must be above 0 and at most {MAX_RATE} Hz, not {rate!r}")
+
+
+def feature_counts(channels: int) -> "tuple[int, int]":
+    """How many features a signature has, and among how many of them correlations are kept."""
+    return 1 + 2 * channels, 1 + 2 * min(channels, _JOINT_CHANNELS)
+
+
+def gaussian_size(channels: int) -> int:
+    """The floats that tell a regime from others."""
+    size, joint = feature_counts(channels)
+    return 2 * size + joint * joint + channels
 
 
 def _divide_up(value: int, divisor: int) -> int:
@@ -88,9 +99,10 @@ class Plan:
 
         # An analog is held until the next row, so it aims at the middle of that wait.
         self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
-        self.window_rows = int(1.5 * min(self.row_pace, max(self.rate, 25)))
-        # A regime learns from about two windows per window's length.
-        self.decision_rows = self.stride * max(4, round(0.48 * self.window_rows / self.stride))
+        self.window_rows = int(0.48 * min(self.row_pace, max(self.rate, 25)) + 0.5)
+        # Regimes look at a window about twice a second, and two looks in three feed the scale.
+        self.look_rows = self.stride * max(3, int(0.9 * self.window_rows / self.stride))
+        self.decision_rows = 3 * self.look_rows // 2
         self.fine_rows = _FINE_ROWS if self.decimation > 1 else 0
         self._fit(memory)
         # The most that is allocated between two rests, as measured.
@@ -147,7 +159,9 @@ class Plan:
         if self.analogs:
             rows += (self.lag_blocks + 2) * self.stride
             count += 2 * self.lags + self.ring_rows // self.lag_spacing
-        count += rows * channels + self.regimes * (
-            self.operator_size + self.response_size + 3 * channels + RHYTHM_LAGS
-        )
-        return count * float_bytes + _FIXED_OVERHEAD + self.regimes * _REGIME_OVERHEAD
+        joint = feature_counts(channels)[1]
+        count += rows * channels + (joint + 1) ** 2 + joint**2
+        count += self.regimes * (self.operator_size + self.response_size + gaussian_size(channels))
+        # A regime's correlations are kept in 16 bits.
+        each = _REGIME_OVERHEAD + joint**2 * (2 - float_bytes)
+        return count * float_bytes + _FIXED_OVERHEAD + self.regimes * each

@@ -1,23 +1,31 @@
 """A bounded bank of regimes: update one, recall it, start one, and merge or evict."""
 
-from .arrays import Array, np, zeros
+from .arrays import TINY, Array, clip, floats, np, store, zeros
 from .lessons import trust_of
-from .plan import Plan
+from .plan import Plan, feature_counts
 from .signature import Signature
 
-# Counts are of decisions, one or two a second.
-WINDOWS_TO_SETTLE = 9
-_WINDOWS_REMEMBERED = 90
-MAX_WINDOWS = 100_000
+# Counts are of windows, about two a second.
+WINDOWS_TO_SETTLE = 13
+_WINDOWS_REMEMBERED = 150
+_LONG_ABSENCE = 40
+# For eviction, an absence of this length halves what a regime is worth.
+_HALVING_ABSENCE = 900
+MAX_WINDOWS = 1_000_000
 FITS_REMEMBERED = 8
+_RESPONSES_REMEMBERED = 120
 _RECALL = 0.6
-_LONG_ABSENCE_SECONDS = 20.0
-
-# A regime reaches this far, plus a multiple of how far its own windows scatter.
-_BASE_REACH = 1.15
-_SCATTER_REACH = 2.1
-_FIRST_SCATTER = 0.6
 _IDS = 256
+_FULL_CORRELATION = 32767
+
+# A new regime starts with these variances: a level's as a share of its window's.
+_FIRST_LEVEL_SCATTER = 0.99
+_FIRST_ENERGY_SCATTER = 2.3
+_FIRST_PITCH_SCATTER = 0.17
+# In windows.
+FIRST_SCATTER_WEIGHT = 0.49
+# Two regimes whose centres lie fewer deviations apart than this, on average, are one motion.
+SAME_MOTION = 1.0
 
 
 class Regime:
@@ -30,36 +38,60 @@ class Regime:
         self.idle = 0
         self.fits = 0
         self.responses = 0
-        self.reset_scatter()
-
-    def reset_scatter(self) -> None:
-        # A float of its own from the start, so that live memory does not grow as slots fill.
-        self.scatter = _FIRST_SCATTER * 1.0
+        # How often it was left for a new regime that came to nothing.
+        self.false_exits = 0
 
     def is_settled(self) -> bool:
-        return self.windows >= WINDOWS_TO_SETTLE or bool(self.name)
-
-    def reach(self) -> float:
-        return _BASE_REACH + _SCATTER_REACH * self.scatter
+        return self.windows >= WINDOWS_TO_SETTLE
 
 
 class Bank:
-    """`current` is the slot in force, `stay` how many decisions it has been so.
+    """`current` is the slot in force, `stay` how many windows it has been so.
 
-    Named regimes come from a model. They keep their signatures, and are never evicted.
+    A regime is a Gaussian over signatures: a row of `centres`, one of `scatters` (the variances),
+    and a `covariance`. `energies` are its mean variances within a window.
+
+    Named regimes come from a model. They keep their Gaussians, and are never evicted.
     """
 
     def __init__(self, plan: Plan, signature: Signature) -> None:
+        size, joint = feature_counts(plan.channels)
         self.regimes = [Regime() for _ in range(plan.regimes)]
-        self.signatures = zeros(plan.regimes, len(signature.latest))
+        self.centres = zeros(plan.regimes, size)
+        self.scatters = zeros(plan.regimes, size)
+        # Only the current regime's covariance changes, so the rest wait in half the room.
+        self._covariance = zeros(joint, joint)
+        self._correlations = np.zeros((plan.regimes, joint * joint), dtype=np.int16)
+        self.energies = zeros(plan.regimes, plan.channels)
         self.operators = zeros(plan.regimes, plan.operator_size)
         self.responses = zeros(plan.regimes, plan.response_size)
+        self.joint = joint
         self.current = 0
         self.stay = 0
         self._plan = plan
         self._signature = signature
         self._last_id = 0
         self._recall = 0.0
+
+    def covariance(self, slot: int) -> Array:
+        if slot == self.current:
+            return self._covariance
+        deviations = np.sqrt(self.scatters[slot][: self.joint] * (1 / _FULL_CORRELATION))
+        covariance = _outer(deviations)
+        covariance *= self._correlations[slot].reshape(covariance.shape)
+        return covariance
+
+    def set_covariance(self, slot: int, covariance: Array) -> None:
+        """Its diagonal must be the slot's scatters."""
+        correlations = covariance / _outer(np.sqrt(abs(np.diag(covariance)) + TINY))
+        correlations = clip(correlations, -1.0, 1.0)
+        correlations *= _FULL_CORRELATION
+        store(self._correlations[slot], np.array(correlations, dtype=np.int16))
+        if slot == self.current:
+            store(self._covariance, covariance)
+
+    def moments(self, slot: int) -> "tuple[Array, Array, Array]":
+        return self.centres[slot], self.scatters[slot], self.energies[slot]
 
     def ids(self) -> "list[int]":
         current = self.regimes[self.current]
@@ -72,15 +104,31 @@ class Bank:
         raise ValueError(f"regime must be one of {self.ids()}, not {regime_id!r}")
 
     def rows_held(self) -> int:
-        """How long the current motion has lasted: it is recognised about one window in."""
-        return self.stay * self._plan.decision_rows + self._plan.window_rows
+        """How long the current motion has lasted: it is recognised about two windows in."""
+        return self.stay * self._plan.look_rows + 2 * self._plan.window_rows
 
     def mean(self, slot: int) -> Array:
-        return self.signatures[slot][: self._plan.channels]
+        return self.centres[slot][1 : 1 + self._plan.channels]
 
     def variance(self, slot: int) -> Array:
-        channels = self._plan.channels
-        return self.signatures[slot][channels : 2 * channels]
+        return self.energies[slot] + self.scatters[slot][1 : 1 + self._plan.channels]
+
+    def nearest_rival(self) -> int:
+        """The settled regime, other than the current one, that is nearest the window, or -1."""
+        slots = [
+            slot
+            for slot, regime in enumerate(self.regimes)
+            if regime.windows >= WINDOWS_TO_SETTLE and slot != self.current
+        ]
+        if len(slots) < 2:
+            return slots[0] if slots else -1
+        signature = self._signature
+        distances = signature.distances(signature.latest, self.centres, self.scatters)
+        return min(slots, key=lambda slot: distances[slot])
+
+    def distances_from(self, slot: int) -> "list[float]":
+        """From one regime's centre to each one's, in the latter's deviations."""
+        return self._signature.distances(self.centres[slot], self.centres, self.scatters)
 
     def response_weights(self, recent_variance: Array, patchy: int) -> Array:
         """Gives each sound channel the same say in the current regime's free response."""
@@ -102,34 +150,53 @@ class Bank:
 
     def absorb_response(self, response: Array) -> None:
         regime = self.regimes[self.current]
-        regime.responses = min(regime.responses + 1, 2 * _WINDOWS_REMEMBERED)
+        regime.responses = min(regime.responses + 1, _RESPONSES_REMEMBERED)
         _move(self.responses[self.current], response, 1 / regime.responses)
 
-    def learn(self, distance: float) -> None:
-        """Take the latest window, which lies at `distance`, into the current regime."""
-        regime = self.regimes[self.current]
-        regime.windows = min(regime.windows + 1, MAX_WINDOWS)
-        regime.idle = 0
-        if regime.name:
-            return
-        gain = 1 / min(regime.windows, _WINDOWS_REMEMBERED)
-        _move(self.signatures[self.current], self._signature.latest, gain)
-        change = min(distance, regime.reach()) - regime.scatter
-        regime.scatter += change / min(regime.windows + 4, _WINDOWS_REMEMBERED)
+    def learn(self, gap: Array, weight: float, windows: float) -> None:
+        """Let the latest window stand for this many. `gap` is used up, and scaled by `weight`."""
+        slot, signature = self.current, self._signature
+        seen = self.regimes[slot].windows
+        centre, scatter, energy = self.moments(slot)
+        gain = windows / min(seen, _WINDOWS_REMEMBERED)
+        if signature.voters < signature.size:
+            gap *= signature.says
+            _move(centre, signature.latest, signature.says * gain)
+        else:
+            _move(centre, signature.latest, gain)
+        _move(energy, signature.variance, gain)
+        gain = windows / min(seen + FIRST_SCATTER_WEIGHT, _WINDOWS_REMEMBERED)
+        gap *= (gain * weight) ** 0.5
+        scatter *= 1 - gain
+        scatter += gap * gap
+        if self.joint < signature.size:
+            gap = gap[: self.joint]
+        self._covariance *= 1 - gain
+        self._covariance += _outer(gap)
 
     def enter(self, slot: int, is_first: bool = False) -> None:
         """`is_first`: nothing has been learnt since a model was loaded, so recall all it has."""
-        regime, plan = self.regimes[slot], self._plan
+        left = self.regimes[self.current]
+        if left.is_settled():
+            for regime in self.regimes:
+                regime.idle = min(regime.idle + self.stay + 1, MAX_WINDOWS)
+            left.idle = 0
+            self.set_covariance(self.current, self._covariance)
+        store(self._covariance, self.covariance(slot))
+        regime = self.regimes[slot]
         self.current, self.stay = slot, 0
         # A regime that was only just left, or never well learnt, has less to add.
-        absence = regime.idle * plan.decision_rows / (plan.row_pace * _LONG_ABSENCE_SECONDS)
-        worth = regime.fits / FITS_REMEMBERED * (1 if is_first else min(1, absence))
+        absence = 1 if is_first else min(1, regime.idle / _LONG_ABSENCE)
+        worth = regime.fits / FITS_REMEMBERED * absence
         self._recall = 0.0 if worth < 1 / 3 else 1.0 if is_first else _RECALL * worth
 
     def return_to(self, slot: int) -> None:
         """A regime that is left before it has settled is dropped, and its id is used again."""
         regime = self.regimes[self.current]
         if not regime.is_settled():
+            # The regime that was left last is the one with no idle time yet.
+            if not self.regimes[slot].idle:
+                self.regimes[slot].false_exits = min(self.regimes[slot].false_exits + 1, 2)
             regime.windows = 0
             if regime.id == self._last_id:
                 self._last_id -= 1
@@ -137,16 +204,25 @@ class Bank:
 
     def clear(self, slot: int) -> None:
         regime = self.regimes[slot]
-        regime.windows = regime.fits = regime.responses = regime.idle = 0
+        regime.windows = regime.fits = regime.responses = regime.idle = regime.false_exits = 0
         regime.name = ""
-        regime.reset_scatter()
-        for table in (self.signatures, self.operators, self.responses):
-            row = table[slot]
+        for row in self.rows(slot):
             row *= 0.0
 
-    def start(self) -> bool:
-        """Begin a new regime, or an unsettled one anew. False if there is no room."""
-        slot = self.current
+    def adopt(self, slot: int, covariance: Array) -> None:
+        """Call when a slot has been filled from a model, whose numbers may be anything."""
+        regime = self.regimes[slot]
+        regime.windows = max(regime.windows, WINDOWS_TO_SETTLE)
+        for variances in (self.scatters[slot], self.energies[slot]):
+            store(variances, abs(variances))
+        self.set_covariance(slot, covariance)
+
+    def start(self, width: float) -> bool:
+        """Begin a new regime, or an unsettled one anew, at the latest window. False if no room.
+
+        `width` multiplies how far its levels are expected to range.
+        """
+        slot, signature = self.current, self._signature
         if self.regimes[slot].is_settled():
             slot = self._free_slot()
             if self.regimes[slot].name:
@@ -157,8 +233,20 @@ class Bank:
                 self._last_id = (self._last_id + 1) % _IDS
             self.regimes[slot].id = self._last_id
         self.clear(slot)
+        self.regimes[slot].windows = 1
+        centre, scatter, energy = self.moments(slot)
+        centre += signature.latest
+        energy += signature.variance
+        scatter += first_scatter(signature.variance * width) * signature.says
         self.enter(slot)
+        self._covariance *= 0.0
+        self._covariance += np.diag(scatter[: self.joint])
         return True
+
+    def rows(self, slot: int) -> "tuple[Array, ...]":
+        """All that is kept of a regime, but for its covariance."""
+        rows = self.moments(slot) + (self.operators[slot],)
+        return rows + (self.responses[slot],) if self._plan.response_size else rows
 
     def _free_slot(self) -> int:
         """An unused slot, or else that of the unnamed regime seen least for its age."""
@@ -167,25 +255,35 @@ class Bank:
         if others in ([], [self.current]):
             return self.current
         others = [slot for slot in others if slot != self.current]
-        slot = min(others, key=lambda slot: regimes[slot].windows / (regimes[slot].idle + 600))
+        age = self.stay + _HALVING_ABSENCE
+        slot = min(others, key=lambda slot: regimes[slot].windows / (regimes[slot].idle + age))
         if regimes[slot].windows:
             self._merge_away(slot)
         return slot
 
     def _merge_away(self, slot: int) -> None:
-        """Fold a regime into its nearest neighbour, if it lies within that one's reach."""
-        regimes, signature = self.regimes, self._signature
-        distances = signature.distances(self.signatures[slot], self.signatures).tolist()
+        """Fold a regime into its nearest neighbour, if that is the same motion."""
+        regimes, distances = self.regimes, self.distances_from(slot)
         others = [other for other in range(len(regimes)) if other != slot]
         nearest = min(others, key=lambda other: distances[other])
-        if distances[nearest] < regimes[nearest].reach() and not regimes[nearest].name:
+        if distances[nearest] < SAME_MOTION and not regimes[nearest].name:
             windows = regimes[slot].windows + regimes[nearest].windows
-            for table in (self.signatures, self.operators, self.responses):
-                _move(table[nearest], table[slot], regimes[slot].windows / windows)
+            for kept, lost in zip(self.rows(nearest), self.rows(slot)):
+                _move(kept, lost, regimes[slot].windows / windows)
             regimes[nearest].windows = min(windows, MAX_WINDOWS)
 
 
-def _move(mean: Array, toward: Array, gain: float) -> None:
+def first_scatter(variance: Array) -> Array:
+    """What is expected of a regime of which one window, with this variance, is known."""
+    levels = (variance * _FIRST_LEVEL_SCATTER).tolist()
+    return floats([_FIRST_PITCH_SCATTER] + levels + [_FIRST_ENERGY_SCATTER] * len(levels))
+
+
+def _outer(values: Array) -> Array:
+    return values.reshape((values.size, 1)) * values
+
+
+def _move(mean: Array, toward: Array, gain: "float | Array") -> None:
     change = toward - mean
     change *= gain
     mean += change

@@ -1,102 +1,80 @@
-"""What tells one motion from another: each channel's level and energy, and their dynamics."""
+"""What tells one motion from another: each channel's level and energy, and their common pitch."""
 
-from .arrays import TINY, Array, clip, dot, least, np, raw, store, total, zeros
-from .plan import RHYTHM_LAGS, Plan
-from .ring import Ring
+from .arrays import TINY, Array, clip, dot, floats, np, raw, store, total, zeros
+from .plan import Plan, feature_counts
 
-# As shares of a window.
-_ROUGHNESS_LAG = 0.027
-_RHYTHM_LAGS = (0.0, 0.067, 0.19)
-_OVERALL_WINDOWS = 230
+# The pitch compares rows that are this share of a window apart.
+_PITCH_LAG = 0.04
+_OVERALL_WINDOWS = 100
 # A window may count as this many overall variances at most, so a wild one does not blind us.
 _MAX_GROWTH = 300.0
+# Of a squared level: less variance than this is rounding error.
+_RESOLUTION = 1e-11
 
-# Differences below these shares of a channel's overall variance do not matter.
-_LEVEL_FLOOR = 0.16
-_ENERGY_FLOOR = 0.02
-_ROUGHNESS_FLOOR = 0.003
-_LEVEL_WEIGHT = 1.9
-_LEVEL_SATURATION = 0.43
-_ENERGY_WEIGHT = 0.7
-_ROUGHNESS_WEIGHT = 0.4
-_PITCH_WEIGHT = 1.3
-_RHYTHM_WEIGHT = 2.6
+# As shares of a channel's overall variance: less energy is all alike, and so are nearer levels.
+_ENERGY_FLOOR = 0.012
+_LEVEL_RIDGE = 0.026
+# Variances of logarithms.
+_ENERGY_RIDGE = 0.03
+_PITCH_RIDGE = 0.01
+_UNKNOWN = 1e30
 
 
 class Signature:
-    """`latest` describes the last window of the ring.
+    """`latest` describes the last window: the pitch, each channel's mean, and its log variance.
 
-    It holds each channel's mean, variance and roughness (half its mean squared change), and then
-    the rhythm: the channels' mean autocorrelation at a few lags.
+    The pitch is the channels' mean log ratio of the variance of their changes to their own.
+
+    What counts as a difference follows the signal's overall scale, and is applied only when
+    comparing, so what a regime stores never goes stale. Features below `floor` count as at it,
+    `ridge` is added to their variances, and `says` is 0 for those of constant or bridged channels.
     """
 
     def __init__(self, plan: Plan) -> None:
-        channels, rows = plan.channels, plan.window_rows
-        self.latest = zeros(3 * channels + RHYTHM_LAGS)
-        self._by_channel = self.latest[: 3 * channels].reshape((3, channels))
-        self.mean, self.variance = self._by_channel[0], self._by_channel[1]
-        self.is_whole = self.is_usable = False
-        self._rows = rows
-        self._lag = max(1, round(_ROUGHNESS_LAG * rows))
-        self._rhythm_lags = [max(1, round(lag * rows)) * channels for lag in _RHYTHM_LAGS]
+        channels = plan.channels
+        size = self.size = feature_counts(channels)[0]
+        self.latest = zeros(size)
+        self.mean = self.latest[1 : 1 + channels]
+        self.variance = zeros(channels)
         self.overall_mean = zeros(channels)
         self.overall_variance = zeros(channels)
-        self._says = zeros(channels) + 1 / channels
-        self._count = 0
+        self.floor, self.ridge, self.says = zeros(size), zeros(size), zeros(size)
+        self.floor -= _UNKNOWN
+        self.voters = self._count = 0
+        self._log_variance = self.latest[1 + channels :]
+        self._least_variance = zeros(channels)
+        self._lag = max(1, round(_PITCH_LAG * plan.window_rows))
+        self.weigh(None)
 
-    def measure(self, ring: Ring, trust: "Array | None") -> None:
-        window = ring.latest(self._rows)
-        count = len(window)
-        self.is_whole = count == self._rows
-        self.is_usable = 2 * count >= self._rows
-        # From the last row first, so that a constant channel gives exact zeros.
-        last = window[-1]
-        centred = window - last
-        mean = total(centred, axis=0)
-        mean *= 1 / count
-        store(self.mean, mean + last)
-        store(self.variance, np.std(centred, axis=0))
-        self.variance *= self.variance
-        if not self.is_usable:
-            return
-        changes = window[self._lag :] - window[: -self._lag]
-        changes *= changes
-        store(self._by_channel[2], total(changes, axis=0) * (0.5 / len(changes)))
-
-        # A channel that is nearly at rest has little say in the rhythm.
-        spread = np.sqrt(self.variance + self.overall_variance * _ENERGY_FLOOR + TINY)
-        centred -= mean
-        centred *= (1.0 if trust is None else trust) / spread
-        flat = centred.reshape((centred.size,))
-        # Constant and absent channels would only dilute the rest.
-        moving = np.ceil(np.minimum(self.overall_variance + self.variance, 1.0))
-        if trust is not None:
-            moving *= trust
-        voters = max(1.0, float(total(moving)))
-        store(self._says, moving * (1 / voters))
-        share = len(mean) / voters
-        for index, lag in enumerate(self._rhythm_lags):
-            rhythm = float(dot(flat[lag:], flat[:-lag])) * share / (len(flat) - lag)
-            raw(self.latest)[index - RHYTHM_LAGS] = rhythm
+    def measure(self, window: Array) -> None:
+        variance = np.std(window, axis=0)
+        variance *= variance
+        raw(self.variance)[:] = raw(variance)
+        raw(self.mean)[:] = raw(np.mean(window, axis=0))
+        lag = self._lag
+        if len(window) > lag:
+            variance += self._least_variance
+            raw(self._log_variance)[:] = raw(np.log(variance))
+            pitch = np.std(window[lag:] - window[:-lag], axis=0)
+            pitch *= pitch
+            pitch += self._least_variance
+            pitch /= variance
+            said = dot(np.log(pitch), self.says[-(self.size // 2) :])
+            raw(self.latest)[0] = said / (self.voters // 2 or 1)
 
     def hold_overall(self) -> None:
         """The overall figures came from a model: go on from them, not from the first windows."""
         self._count = _OVERALL_WINDOWS
-
-    def borrow(self, stored: Array, trust: Array) -> None:
-        """A bridged channel says nothing, so it repeats what a regime already holds."""
-        held = stored[:-RHYTHM_LAGS].reshape(self._by_channel.shape)
-        self._by_channel *= trust
-        self._by_channel += held * (1.0 - trust)
+        self.weigh(None)
 
     def follow_overall(self, trust: "Array | None") -> None:
         overall = self.overall_variance
         self._count = min(self._count + 1, _OVERALL_WINDOWS)
         gain = 1 / self._count if trust is None else trust * (1 / self._count)
         shift = self.mean - self.overall_mean
-        if least(overall) == 0:
+        if self.voters < self.size:
             # A channel that has not varied yet starts afresh from this window.
-            fresh = overall == 0
+            fresh = overall <= self._resolution()
             self.overall_mean += shift * fresh
             shift -= shift * fresh
             overall += self.variance * fresh * gain
@@ -110,40 +88,37 @@ class Signature:
         shift *= gain
         overall += shift
 
-    def distances(self, signature: Array, stored: Array) -> Array:
-        """From `signature` to each row of `stored`. About 1 is another motion."""
-        one = len(self.mean)
-        two, three = 2 * one, 3 * one
-        overall = self.overall_variance + TINY * 1e3
-        variance, variances = signature[one:two], stored[:, one:two]
+    def weigh(self, trust: "Array | None") -> None:
+        """Bring the floor, the ridge and the says up to date."""
+        overall, resolution = self.overall_variance, self._resolution()
+        floor = overall * _ENERGY_FLOOR
+        raw(self._least_variance)[:] = raw(floor * 0.01 + resolution)
+        floor += self._least_variance
+        floor += resolution
+        channels = len(floor)
+        store(self.floor[-channels:], np.log(floor))
+        if trust is not None or self.voters < self.size:
+            trusted = [1.0] * channels if trust is None else trust.tolist()
+            moving = ((overall > resolution) * floats(trusted)).tolist()
+            store(self.says, floats([max(moving)] + moving * 2))
+            self.voters = int(total(self.says))
+            store(self.ridge, floats([_PITCH_RIDGE] + [_ENERGY_RIDGE] * 2 * channels))
+        resolution += overall * _LEVEL_RIDGE
+        store(self.ridge[1 : 1 + channels], resolution)
+        if trust is not None:
+            # Under so wide a ridge, a bridged channel drops out of every comparison.
+            self.ridge += (1.0 - floats([1.0] + trusted * 2)) * _UNKNOWN
 
-        level = abs(stored[:, :one] - signature[:one])
-        level /= np.sqrt(variances + (variance + overall * _LEVEL_FLOOR))
-        level = np.minimum(level, 1e3)
-        level *= level
-        level *= _LEVEL_SATURATION
-        level += 1.0
-        distance = np.log(level)
-        distance *= _LEVEL_WEIGHT
+    def distances(self, features: Array, centres: Array, scatters: Array) -> "list[float]":
+        """A rough measure, blind to correlations: the mean deviations from each row's centre."""
+        gaps = np.maximum(centres, self.floor)
+        gaps -= np.maximum(features, self.floor)
+        gaps /= np.sqrt(scatters + self.ridge)
+        voters = self.voters or 1
+        return [distance / voters for distance in total(abs(gaps), axis=1).tolist()]
 
-        energy = _log_ratio(variances, variance, overall * _ENERGY_FLOOR)
-        roughness = _log_ratio(
-            stored[:, two:three], signature[two:three], overall * _ROUGHNESS_FLOOR
-        )
-        for term, weight in (
-            (roughness - energy, _PITCH_WEIGHT),
-            (energy, _ENERGY_WEIGHT),
-            (roughness, _ROUGHNESS_WEIGHT),
-        ):
-            term *= term
-            term *= weight
-            distance += term
-        rhythm = stored[:, three:] - signature[three:]
-        rhythm *= rhythm
-        return dot(distance, self._says) + total(rhythm, axis=1) * _RHYTHM_WEIGHT
-
-
-def _log_ratio(stored: Array, latest: Array, floor: Array) -> Array:
-    ratio = np.log(stored + floor)
-    ratio -= np.log(latest + floor)
-    return ratio
+    def _resolution(self) -> Array:
+        resolution = self.overall_mean * self.overall_mean
+        resolution *= _RESOLUTION
+        resolution += TINY
+        return resolution

@@ -1,109 +1,194 @@
-"""Decide, window by window, which regime is in force."""
+"""Decide, window by window, which regime is in force, and how novel the window is."""
 
 import math
 
-from .arrays import Array, store, zeros
-from .regimes import MAX_WINDOWS, Bank
-from .signature import Signature
+from .arrays import Array, dot, np, raw, total, zeros
+from .novelty import Novelty
+from .regimes import MAX_WINDOWS
+from .whitener import Whitener
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .guide import Guide
+    from .regimes import Bank
+    from .signature import Signature
 
-# Counts are of decisions, one or two a second.
-_WINDOWS_TO_RETURN = 3
-_WINDOWS_TO_NAME = 2
-_WINDOWS_TO_LEAVE = 2
-# A stored regime takes over when it is this much nearer, and the current one is no close fit...
-_RETURN_RATIO = 0.3
-_CLOSE = 0.19
-# ...or, from a regime that is young or being left, when it is within this share of its reach.
-_RECOGNITION = 0.26
+# Counts are of windows, about two a second. A window's misfit is the log of this offset plus its
+# mean squared whitened gap, so about 0.5 is usual. Its cost adds the log volume of the regime.
+_MISFIT_OFFSET = 0.75
+_MISFIT_COST = 4
+# The most that a mean squared gap may weigh when it is learnt from.
+_MAX_SQUARE = 4
+# From this age, a regime learns from two windows in three: every other would lock to a gait.
+_MATURE = 25
+
+# A regime is left when misfits above the limit add up, over two windows at least...
+_MISFIT_LIMIT = 1.25
+_YOUTH_ALLOWANCE = 1.2
+_YOUTH = 25
+_MAX_EXCESS = 0.8
+_EXCESS_TO_LEAVE = 0.83
+# A motion with passing oddities, such as the turns in a walk, gets more patience after each.
+_EXCESS_PER_FALSE_EXIT = 2
+# ...or when its whitened gaps keep to one side, as those of a narrower motion within it do.
+_DRIFT_GAIN = 0.12
+_DRIFT_LIMIT = 0.7
+# Each new start of an unsettled regime expects wider levels, so that a slow swing fits at last.
+_WIDENING = 2
+_MAX_WIDTH = 10_000
+
+# Below this misfit, a rival is tried only now and then.
+_GOOD_FIT = 0.8
+# A rival takes over when its lead in cost adds up. It needs none over an unsettled regime...
+_HANDICAP = 0.16
+_HEAD_START = 1
+_MAX_LEAD = 2
+_MAX_DEFICIT = 1
+_LEAD_TO_RETURN = 1.7
+# ...but a window only counts for it as far as it fits.
+_RIVAL_LIMIT = 0.93
+_RIVAL_SLOPE = 4
+# A regime with this much excess yields at once to a rival that fits.
+_EXCESS_TO_YIELD = 0.51
+_RECOGNITION = 0.77
 
 
 class Tracker:
-    """`is_steady` is False while the current regime is in doubt. A model brings a `guide`."""
+    """For each window, call `compare`, `challenge` and `decide`. A model brings a `guide`.
 
-    def __init__(self, bank: Bank, signature: Signature) -> None:
-        self.novelty = 0.0
+    `is_steady` is False while the current regime is in doubt.
+    """
+
+    def __init__(self, bank: "Bank", signature: "Signature") -> None:
         self.is_steady = True
         self.guide: Guide | None = None
         self._bank = bank
         self._signature = signature
-        self._distances = zeros(len(bank.regimes))
-        self._misfits = self._rival_wins = 0
+        self._whitener = Whitener(bank.joint)
+        self._novelty = Novelty()
+        self._gap = zeros(signature.size)
+        self._drift = zeros(signature.size)
+        self._width = 1.0
+        self.begin()
 
-    def wants_window(self) -> bool:
-        signature = self._signature
-        return signature.is_whole or bool(
-            signature.is_usable and self.guide and self.guide.is_searching
+    @property
+    def novelty(self) -> float:
+        return self._novelty.value
+
+    def begin(self, is_new: bool = False) -> None:
+        """Forget the evidence about the regime that was in force."""
+        self._is_new = is_new
+        self._drift *= 0.0
+        self._novelty.forget_rival()
+        self._square = self._cost = self._excess = self._lead = 0.0
+        self._rival = -1
+        self._is_leaving = self._is_returning = self._is_challenged = False
+
+    def compare(self) -> None:
+        """Weigh the window against the current regime."""
+        bank, signature = self._bank, self._signature
+        regime = bank.regimes[bank.current]
+        if not regime.windows:
+            return
+        voters = signature.voters or 1
+        gap, whitened, scales = self._whitener.whiten(signature, bank, bank.current)
+        raw(self._gap)[:] = raw(gap)
+        square = self._square = float(dot(whitened, whitened)) / voters
+        misfit = math.log(square + _MISFIT_OFFSET)
+        whitened *= _DRIFT_GAIN * (1 if square < _MAX_SQUARE else (_MAX_SQUARE / square) ** 0.5)
+        self._drift *= 1 - _DRIFT_GAIN
+        self._drift += whitened
+        drift = float(dot(self._drift, self._drift)) / voters
+        self._novelty.take_own(misfit, drift, regime.windows if self._is_new else 0)
+
+        limit = _MISFIT_LIMIT
+        if regime.windows < _YOUTH and not regime.name:
+            limit += _YOUTH_ALLOWANCE * (1 - regime.windows / _YOUTH)
+        excess = self._excess = max(0.0, self._excess + min(misfit - limit, _MAX_EXCESS))
+        patience = _EXCESS_TO_LEAVE + _EXCESS_PER_FALSE_EXIT * regime.false_exits
+        self._is_leaving = excess > patience or (drift > _DRIFT_LIMIT and regime.is_settled())
+        self.is_steady = not (excess or self._lead > _MAX_LEAD)
+
+        is_due = bank.stay < 2 or not bank.stay % (2 if self._novelty.distrust > 0.2 else 4)
+        self._is_challenged = is_due or misfit > _GOOD_FIT or self._lead > 0
+        if self._is_challenged:
+            self._cost = self._cost_of(misfit, scales)
+
+    def challenge(self) -> None:
+        """Weigh it against the likeliest other regime too, now and then or if it fits badly."""
+        bank, signature = self._bank, self._signature
+        if self._is_challenged and self._lead <= 0:
+            self._rival = bank.nearest_rival()
+        if not self._is_challenged or self._rival < 0:
+            if not self._is_new:
+                self._novelty.forget_rival()
+            return
+        _, whitened, scales = self._whitener.whiten(signature, bank, self._rival)
+        misfit = math.log(float(dot(whitened, whitened)) / (signature.voters or 1) + _MISFIT_OFFSET)
+        lead = self._cost - self._cost_of(misfit, scales)
+        self._novelty.take_rival(misfit, lead)
+
+        # A named regime was learnt whole and is meant to be found.
+        regime, rival = bank.regimes[bank.current], bank.regimes[self._rival]
+        is_favoured = not regime.is_settled() or (rival.name and not regime.name)
+        lead += _HEAD_START if is_favoured else -_HANDICAP
+        lead = min(lead, _MAX_LEAD)
+        # Between two names, the better one will do however it fits.
+        if not (regime.name and rival.name):
+            lead = min(lead, _RIVAL_SLOPE * (_RIVAL_LIMIT - misfit))
+        self._lead = max(0.0 if regime.is_settled() else -_MAX_DEFICIT, self._lead + lead)
+        # Part of each cycle of a new motion may be like the one that was just left for it.
+        is_reclaiming = not (regime.is_settled() or rival.idle)
+        self._is_returning = self._lead > _LEAD_TO_RETURN * (2 if is_reclaiming else 1) or (
+            self._excess > _EXCESS_TO_YIELD and misfit < _RECOGNITION
         )
 
-    def compare(self, trust: "Array | None") -> None:
-        bank, signature = self._bank, self._signature
-        # Names were learnt under their model's own measure of what is alike, so that stays.
-        if not (self.guide and self.guide.namer):
-            signature.follow_overall(trust)
-        if trust is not None:
-            signature.borrow(bank.signatures[bank.current], trust)
-        store(self._distances, signature.distances(signature.latest, bank.signatures))
-
     def decide(self) -> bool:
-        """Act on the last comparison. True if another regime is now in force."""
-        bank, guide, distances = self._bank, self.guide, self._distances.tolist()
-        before = bank.current
+        """Act on the evidence. True if another regime is now in force, or one has begun anew."""
+        bank, guide = self._bank, self.guide
         if guide and guide.is_searching:
-            guide.search(distances)
-            return True
-        if bank.regimes[before].windows:
-            self._follow(distances, guide.favourite(distances) if guide else None)
+            best = self._rival if self._lead > 0 else bank.current
+            guide.search(best, fits=self._lead > 0 or not self._excess)
+            self.begin()
+        elif self._is_returning:
+            self._return()
+        elif (self._is_leaving or not bank.regimes[bank.current].windows) and self._start():
+            # The very first regime has nothing to be unlike.
+            self.begin(is_new=len(bank.ids()) > 1)
+        elif self._is_leaving and self._lead > 0:
+            # Names fill the bank, and the nearest has to do.
+            self._return()
         else:
-            bank.learn(0.0)
-        if guide:
-            guide.find_name(distances)
-        return bank.current != before
+            self._stay()
+            return False
+        return True
 
-    def _follow(self, distances: "list[float]", favourite: "int | None") -> None:
+    def _cost_of(self, misfit: float, scales: Array) -> float:
+        volume = 2 * float(total(np.log(scales))) / (self._signature.voters or 1)
+        return _MISFIT_COST * misfit + volume
+
+    def _return(self) -> None:
+        self._bank.return_to(self._rival)
+        self.begin()
+
+    def _start(self) -> bool:
         bank = self._bank
-        regimes, current = bank.regimes, bank.current
-        # A young regime may be the passage between two motions, or a known one not yet recognised.
-        young = not regimes[current].is_settled()
-        share, rival, rival_share = distances[current] / regimes[current].reach(), current, math.inf
-        for slot, regime in enumerate(regimes):
-            regime.idle = min(regime.idle + 1, MAX_WINDOWS)
-            if (
-                slot != current
-                and regime.is_settled()
-                and distances[slot] < rival_share * regime.reach()
-            ):
-                rival, rival_share = slot, distances[slot] / regime.reach()
-        strangeness = rival_share if young else min(share, rival_share)
-        self.novelty = 0.0 if strangeness == math.inf else 1 - 1 / (1 + strangeness * strangeness)
+        regime = bank.regimes[bank.current]
+        is_again = regime.windows and not regime.is_settled()
+        width = min(self._width * _WIDENING, _MAX_WIDTH) if is_again else 1.0
+        if not bank.start(width):
+            return False
+        self._width = width
+        return True
 
-        self._misfits = self._misfits + 1 if share > 1 else 0
-        leaving = self._misfits >= _WINDOWS_TO_LEAVE
-        if favourite is not None and favourite != current:
-            # A named regime was learnt whole and is meant to be found, so less evidence will do.
-            rival, wins, needed = favourite, True, 1 if self._misfits else _WINDOWS_TO_NAME
-        else:
-            is_nearer = max(_CLOSE, distances[rival] / _RETURN_RATIO) < distances[current]
-            is_recognised = rival_share < _RECOGNITION
-            wins = (is_nearer and rival_share < 1) or (is_recognised and (young or leaving))
-            wins = wins and not regimes[rival].name
-            needed = 1 if leaving and is_recognised else _WINDOWS_TO_RETURN
-        self._rival_wins = self._rival_wins + 1 if wins else 0
-
-        distance = distances[current]
-        returning = self._rival_wins >= needed
-        if not returning and leaving and bank.start():
-            distance = 0.0
-            self._misfits = self._rival_wins = 0
-        # If no regime could start, names fill the bank, and the nearest has to do.
-        elif returning or (leaving and rival_share < share):
-            bank.return_to(rival)
-            distance = distances[rival]
-            self._misfits = self._rival_wins = 0
-        self.is_steady = not (self._misfits or self._rival_wins)
-        if young or not self._misfits:
-            bank.learn(distance)
-        bank.stay = min(bank.stay + 1, MAX_WINDOWS)
+    def _stay(self) -> None:
+        bank = self._bank
+        regime = bank.regimes[bank.current]
+        bank.stay = bank.stay + 1 if bank.stay < MAX_WINDOWS else MAX_WINDOWS // 2 + 1
+        if regime.name or (self._excess and regime.is_settled()):
+            return
+        regime.windows = min(regime.windows + 1, MAX_WINDOWS)
+        is_mature = regime.windows >= _MATURE
+        if not is_mature or bank.stay % 3:
+            weight = _MAX_SQUARE / max(self._square, _MAX_SQUARE)
+            bank.learn(self._gap, weight, 1.5 if is_mature else 1)

@@ -7,53 +7,88 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .parts import Parts
 
+# Chores come in rounds of six looks. In the first round, each also tends the overall scale.
+_ROUND = 6
+_STAY_TO_KEEP_OPERATORS = 6
+
 
 class Watcher:
-    """All the work on regimes. The learner calls `step` once in each stride of rows."""
+    """All the work on regimes. The learner calls `step` once in each stride of rows.
+
+    A look at the latest window takes `plan.look_rows`, and three steps: measure and compare it;
+    try a rival; decide, and do a chore if the regime stays.
+    """
 
     def __init__(self, plan: Plan) -> None:
-        self._steps = plan.decision_rows // plan.stride
-        self._step = -1
-        self._deciding = False
+        self._steps = plan.look_rows // plan.stride
+        self._step = self._chore = self._patchy = 0
+        self._is_whole = False
 
     def step(self, parts: "Parts") -> None:
-        step = self._step = (self._step + 1) % self._steps
+        step = self._step
+        self._step = (step + 1) % self._steps
         if step == 0:
-            self._measure(parts)
+            self._look(parts)
+        elif step == 1:
+            if self._is_whole:
+                parts.tracker.challenge()
+            elif not self._chore:
+                # The forecasts need a scale as early as can be.
+                self._do_chore(parts)
         elif step == 2:
-            self._compare(parts)
-        elif step == 3:
-            self._decide(parts)
+            tracker = parts.tracker
+            if self._is_whole and tracker.decide():
+                parts.recall()
+                if tracker.guide:
+                    tracker.guide.find_name()
+            else:
+                self._do_chore(parts)
 
     def keep_operators(self, parts: "Parts") -> None:
         """Call after a refit: a motion that has lasted a while remembers its operators."""
-        if parts.tracker.is_steady and parts.bank.stay > 4:
+        if parts.tracker.is_steady and parts.bank.stay >= _STAY_TO_KEEP_OPERATORS:
             parts.bank.absorb_operators(parts.operators)
 
-    def _measure(self, parts: "Parts") -> None:
-        signature, bridge = parts.signature, parts.bridge
-        self._deciding = bridge.patchy != bridge.everything
-        if self._deciding:
-            trust = trust_of(bridge.patchy, parts.plan.channels)
-            signature.measure(parts.history.ring, trust)
-            parts.scale.follow_variance(signature.mean, signature.variance, trust)
-            self._deciding = parts.tracker.wants_window()
-
-    def _compare(self, parts: "Parts") -> None:
-        if self._deciding:
-            parts.tracker.compare(trust_of(parts.bridge.patchy, parts.plan.channels))
-
-    def _decide(self, parts: "Parts") -> None:
+    def keep_response(self, parts: "Parts") -> None:
+        """Add to the current regime's free response, if the ring holds a sound one of its own."""
         bank, bridge, history = parts.bank, parts.bridge, parts.history
-        if self._deciding and parts.tracker.decide():
-            parts.recall()
-            return
-        is_sound = not (bridge.patchy | bridge.missing) & ~bridge.absent
         if (
             parts.plan.response_size
             and parts.tracker.is_steady
-            and is_sound
+            and not (bridge.patchy | bridge.missing) & ~bridge.absent
             and history.spare_rows(bank.rows_held()) >= SPARE_ROWS
         ):
             weights = bank.response_weights(parts.scale.variance, bridge.patchy)
             bank.absorb_response(history.next_response(bank.mean(bank.current), weights))
+
+    def _look(self, parts: "Parts") -> None:
+        plan, signature, patchy = parts.plan, parts.signature, parts.bridge.patchy
+        was_patchy, self._patchy = self._patchy, patchy
+        self._is_whole = False
+        if patchy == parts.bridge.everything:
+            return
+        if patchy != was_patchy:
+            signature.weigh(trust_of(patchy, plan.channels))
+        window = parts.history.ring.latest(plan.window_rows)
+        signature.measure(window)
+        if len(window) == plan.window_rows:
+            self._is_whole = True
+            parts.tracker.compare()
+
+    def _do_chore(self, parts: "Parts") -> None:
+        if self._patchy == parts.bridge.everything:
+            return
+        chore = self._chore
+        self._chore = chore + 1 if chore + 1 < 2 * _ROUND else _ROUND
+        signature, guide = parts.signature, parts.tracker.guide
+        trust = trust_of(self._patchy, parts.plan.channels)
+        if chore % 3 == 2 and chore > _ROUND:
+            self.keep_response(parts)
+            return
+        parts.scale.follow_variance(signature.mean, signature.variance, trust)
+        if guide and guide.named:
+            # Names were learnt under their model's own measure of what is alike, so that stays.
+            guide.find_name()
+        elif chore <= _ROUND or not signature.voters:
+            signature.follow_overall(trust)
+            signature.weigh(trust)

@@ -1,5 +1,6 @@
 """How well regimes agree with a recording's labels."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ def label_agreement(
     # A gap, which has no label, does not restart the wait.
     latest = codes[np.maximum.accumulate(np.where(codes, rows, 0))]
     began = np.maximum.accumulate(np.where(np.diff(latest, prepend=latest[0]), rows, 0))
-    is_motion = np.array([bool(label) and "_to_" not in label for label in numbers])
+    is_motion = np.array([_is_motion(label) for label in numbers])
     kept = is_motion[codes] & (rows - began >= mean_window(rate))
     changes = int(np.count_nonzero(np.diff(codes[kept])))
     if not changes:
@@ -31,6 +32,33 @@ def label_agreement(
         "label_changes": changes,
         "regime_switches": int(np.count_nonzero(np.diff(regimes))),
     }
+
+
+def stretches_of(labels: np.ndarray) -> list[tuple[int, int]]:
+    """Where each run of one motion's label starts and stops."""
+    edges = [0, *(np.flatnonzero(labels[1:] != labels[:-1]) + 1).tolist(), len(labels)]
+    return [(start, stop) for start, stop in pairwise(edges) if _is_motion(labels[start])]
+
+
+def change_delays(labels: np.ndarray, regimes: np.ndarray) -> np.ndarray:
+    """For each change of motion, the rows until it is noticed and until it is settled.
+
+    It is noticed when the regime first differs from the one that prevailed before, and settled
+    when it first is the one that prevails after. Both count from the new label's first row. A
+    change that keeps the prevailing regime is missed, and takes for ever.
+    """
+    delays = []
+    for before, after in pairwise(stretches_of(labels)):
+        if labels[before[0]] != labels[after[0]]:
+            old, new = (np.bincount(regimes[slice(*each)]).argmax() for each in (before, after))
+            said = regimes[slice(*after)]
+            found = np.argmax(said != old), np.argmax(said == new)
+            delays.append((np.inf, np.inf) if old == new else found)
+    return np.array(delays, float).reshape(-1, 2)
+
+
+def _is_motion(label: str) -> bool:
+    return bool(label) and "_to_" not in label
 
 
 def adjusted_mutual_information(first: np.ndarray, second: np.ndarray) -> float:

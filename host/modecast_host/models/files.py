@@ -111,7 +111,7 @@ class ModelFile:
                 {
                     "id": regime["id"],
                     "name": regime["name"],
-                    "seconds": regime["windows"] * plan.decision_rows * plan.decimation / plan.rate,
+                    "seconds": regime["windows"] * plan.look_rows * plan.decimation / plan.rate,
                     "modes": [vars(mode) for mode in forecaster.modes(regime["id"])],
                 }
                 for regime in header["regimes"]

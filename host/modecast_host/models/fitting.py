@@ -5,35 +5,48 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from modecast import Forecaster
-from modecast.guide import Guide
+from modecast.arrays import floats
 from modecast.model import MAX_NAME_BYTES
-from modecast.naming import Namer
+from modecast.parts import Parts
 from modecast.plan import Plan
-from modecast.regimes import FITS_REMEMBERED, WINDOWS_TO_SETTLE, Bank
+from modecast.regimes import FIRST_SCATTER_WEIGHT, FITS_REMEMBERED, Bank, first_scatter
+from modecast.tracker import Tracker
 
 from ..errors import ModecastError
 from .files import ModelFile, roomy_forecaster
 from .takes import Take
 
-# Less than this, in windows of 1.5 s, does not make a regime.
-_MIN_WINDOWS = 4
+# Less than this, in windows of half a second, does not make a regime.
+_MIN_WINDOWS = 12
+
+
+class _Collector(Tracker):
+    """Takes every window for the same regime, and keeps them."""
+
+    def __init__(self, parts: Parts) -> None:
+        super().__init__(parts.bank, parts.signature)
+        self._parts = parts
+        self.windows: list[np.ndarray] = []
+
+    def compare(self) -> None:
+        pass
+
+    def decide(self) -> bool:
+        bank, signature = self._bank, self._signature
+        self.windows.append(signature.latest.copy())
+        gain = 1 / len(self.windows)
+        bank.centres[0] += (signature.latest - bank.centres[0]) * gain
+        bank.energies[0] += (signature.variance - bank.energies[0]) * gain
+        gap = signature.mean - bank.mean(0)
+        levels = bank.scatters[0, 1 : 1 + len(gap)]
+        levels += (gap * gap - levels) * gain
+        bank.stay += 1
+        self._parts.watcher.keep_response(self._parts)
+        return False
 
 
 class _OneMotionBank(Bank):
-    """Takes every window for the same regime, and remembers them all alike."""
-
-    def __init__(self, forecaster: Forecaster) -> None:
-        super().__init__(forecaster.plan, forecaster.parts.signature)
-        self.windows: list[np.ndarray] = []
-        self.features: list[np.ndarray] = []
-        self._namer = Namer(forecaster.plan, self._signature, forecaster.parts.history.ring, [])
-
-    def take_window(self) -> bool:
-        self.windows.append(self._signature.latest.copy())
-        self.features.append(self._namer.features())
-        self.signatures[0] += (self.windows[-1] - self.signatures[0]) / len(self.windows)
-        self.stay += 1
-        return False
+    """Remembers every response alike."""
 
     def absorb_operators(self, operators: np.ndarray) -> None:
         pass  # solved once, at the end
@@ -71,25 +84,14 @@ def fit_model(
     known = np.ma.masked_invalid(everything)
     signature.overall_mean[:] = known.mean(axis=0).filled(0)
     signature.overall_variance[:] = known.var(axis=0).filled(0)
-    done, features = 0, []
+    signature.hold_overall()
+    done = 0
     for slot, (name, parts) in enumerate(motions.items()):
-        features.append(_learn_motion(target, slot, parts, share=1 / len(motions)))
+        _learn_motion(target, slot, parts, share=1 / len(motions))
         target.parts.bank.regimes[slot].name = name if is_named else ""
         done += sum(map(len, parts))
         advance(done / len(everything))
-    if is_named:
-        _fit_namer(target, features)
     return ModelFile.of(target, channels), brief if is_named else []
-
-
-def _fit_namer(target: Forecaster, features: list[np.ndarray]) -> None:
-    parts = target.parts
-    namer = Namer(target.plan, parts.signature, parts.history.ring, list(range(len(features))))
-    namer.means[:] = [windows.mean(axis=0) for windows in features]
-    # Half pooled: a few dozen windows say little about one motion's own variances.
-    variances = np.array([windows.var(axis=0) for windows in features])
-    namer.deviations[:] = np.sqrt((variances + variances.mean(axis=0)) / 2)
-    parts.tracker.guide = Guide(parts, namer)
 
 
 def _check_motions(names: list[str], room: int, seconds: float) -> None:
@@ -106,7 +108,7 @@ def _check_motions(names: list[str], room: int, seconds: float) -> None:
 
 def _label_by_regime(takes: Sequence[Take], horizon: int, rate: float) -> list[Take]:
     forecaster = roomy_forecaster(takes[0].values.shape[1], horizon, rate, experts="dmd")
-    delay = forecaster.plan.window_rows * forecaster.plan.decimation
+    delay = 2 * forecaster.plan.window_rows * forecaster.plan.decimation
     labelled = []
     for take in takes:
         _feed_gap(forecaster)
@@ -114,7 +116,7 @@ def _label_by_regime(takes: Sequence[Take], horizon: int, rate: float) -> list[T
         for sample in take.values:
             forecaster.update(sample)
             regimes.append(str(forecaster.regime))
-        # A change is noticed about one window late.
+        # A change is noticed about two windows late.
         labels = regimes[delay:] + regimes[-1:] * min(delay, len(regimes))
         labelled.append(Take(take.values, np.array(labels)))
     return labelled
@@ -138,18 +140,13 @@ def _feed_gap(forecaster: Forecaster) -> None:
         forecaster.update([np.nan] * plan.channels)
 
 
-def _learn_motion(
-    target: Forecaster, slot: int, stretches: list[np.ndarray], share: float
-) -> np.ndarray:
-    """Fill a slot of the target's bank, and add `share` of its pooled moments.
-
-    Returns the features of its windows, for the namer.
-    """
+def _learn_motion(target: Forecaster, slot: int, stretches: list[np.ndarray], share: float) -> None:
+    """Fill a slot of the target's bank, and add `share` of its pooled moments."""
     plan = target.plan
     learner = roomy_forecaster(plan.channels, plan.horizon, plan.rate, experts="dmd")
     parts = learner.parts
-    learnt = parts.bank = _OneMotionBank(learner)
-    parts.tracker.decide = learnt.take_window  # type: ignore[method-assign]
+    learnt = parts.bank = _OneMotionBank(learner.plan, parts.signature)
+    collector = parts.tracker = _Collector(parts)
     parts.signature.overall_mean[:] = target.parts.signature.overall_mean
     parts.signature.overall_variance[:] = target.parts.signature.overall_variance
     parts.signature.hold_overall()
@@ -161,7 +158,7 @@ def _learn_motion(
         learnt.stay = 0
         for sample in stretch:
             learner.update(sample)
-    if not learnt.windows:
+    if not collector.windows:
         raise ModecastError("a motion in the recordings has too many missing values to learn from")
 
     lessons = max(1, sum(map(len, stretches)) / plan.lesson_period)
@@ -173,13 +170,19 @@ def _learn_motion(
         pooled.moments.gram += own.moments.gram * share * min(1, usual_lessons / lessons)
 
     bank = target.parts.bank
-    bank.signatures[slot] = learnt.signatures[0]
     bank.operators[slot] = parts.operators
     bank.responses[slot] = learnt.responses[0]
-    parts.signature.overall_variance[:] = target.parts.signature.overall_variance
-    distances = parts.signature.distances(learnt.signatures[0], np.array(learnt.windows))
     regime = bank.regimes[slot]
-    regime.id, regime.scatter = slot, float(np.minimum(distances, 3 * np.median(distances)).mean())
-    regime.windows = max(len(learnt.windows), WINDOWS_TO_SETTLE)
+    regime.id, regime.windows = slot, len(collector.windows)
     regime.fits, regime.responses = FITS_REMEMBERED, learnt.regimes[0].responses
-    return np.array(learnt.features)
+    _fit_gaussian(target, slot, np.array(collector.windows, float), learnt.energies[0])
+
+
+def _fit_gaussian(target: Forecaster, slot: int, windows: np.ndarray, energy: np.ndarray) -> None:
+    signature, bank = target.parts.signature, target.parts.bank
+    bank.centres[slot], bank.energies[slot] = windows.mean(axis=0), energy
+    gaps = np.maximum(windows, signature.floor) - np.maximum(bank.centres[slot], signature.floor)
+    expected = np.diag(first_scatter(energy) * signature.says) * FIRST_SCATTER_WEIGHT
+    covariance = (gaps.T @ gaps + expected) / (len(gaps) + FIRST_SCATTER_WEIGHT)
+    bank.scatters[slot] = covariance.diagonal()
+    bank.adopt(slot, floats(covariance[: bank.joint, : bank.joint]))

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from modecast import Forecaster
-from modecast.guide import Guide
+from modecast.arrays import floats
 from modecast.model import serves_horizon
-from modecast.naming import Namer
 from modecast.plan import Plan
-from modecast.regimes import FITS_REMEMBERED, Regime
+from modecast.regimes import FITS_REMEMBERED, MAX_WINDOWS, SAME_MOTION, Regime
 
 from ..errors import ModecastError
 from ..settings import checked_plan
@@ -32,12 +31,6 @@ class _Member:
     @property
     def regime(self) -> Regime:
         return self.source.parts.bank.regimes[self.slot]
-
-    def gaussian(self) -> tuple[np.ndarray, np.ndarray]:
-        guide = self.source.parts.tracker.guide
-        assert guide and guide.namer
-        row = guide.namer.slots.index(self.slot)
-        return guide.namer.means[row], guide.namer.deviations[row]
 
     def row(self, table: str) -> np.ndarray:
         return getattr(self.source.parts.bank, table)[self.slot].astype(float)
@@ -91,8 +84,6 @@ def merge_models(
     kept = named + unnamed[: max(0, room - len(named))]
     for slot, group in enumerate(kept):
         _fill_slot(target, slot, group, step)
-    if named:
-        _pool_namers(target, named)
     # Networks cannot be averaged, so the first one is handed on as it is.
     target.parts.deep = next((source.parts.deep for source in sources if source.parts.deep), None)
     teachers = [[member.row("responses") for member in group] for group in kept]
@@ -115,6 +106,7 @@ def _pool(target: Forecaster, sources: list[Forecaster]) -> None:
     variances = np.array([part.signature.overall_variance for part in parts], float)
     target.parts.signature.overall_mean[:] = means.mean(axis=0)
     target.parts.signature.overall_variance[:] = variances.mean(axis=0) + means.var(axis=0)
+    target.parts.signature.hold_overall()
     for name in ("shared", "coupled"):
         grams = [getattr(part, name).moments.gram for part in parts]
         getattr(target.parts, name).moments.gram[:] = np.mean(grams, axis=0)
@@ -124,8 +116,13 @@ def _name(group: list[_Member]) -> str:
     return group[0].regime.name
 
 
-def _distances(target: Forecaster, signature: np.ndarray, others: list[np.ndarray]) -> np.ndarray:
-    return target.parts.signature.distances(signature, np.array(others))
+def _distance(target: Forecaster, member: _Member, group: list[_Member]) -> float:
+    # A model's own regimes were told apart by a board that saw both.
+    if any(other.source is member.source for other in group):
+        return np.inf
+    centre = _mean_row(group, "centres")[None]
+    scatter = _mean_row(group, "scatters") + member.row("scatters")
+    return target.parts.signature.distances(member.row("centres"), centre, scatter)[0]
 
 
 def _mean_row(group: list[_Member], table: str) -> np.ndarray:
@@ -145,21 +142,14 @@ def _match(target: Forecaster, sources: list[Forecaster]) -> list[list[_Member]]
         if member.regime.name:
             by_name.setdefault(member.regime.name, []).append(member)
     groups = list(by_name.values())
-    centres = [_mean_row(group, "signatures") for group in groups]
     for member in members:
         if member.regime.name:
             continue
-        own = member.row("signatures")
-        distances = _distances(target, own, centres) if groups else np.zeros(0)
-        # A model's own regimes were told apart by a board that saw both.
-        distances[[any(m.source is member.source for m in group) for group in groups]] = np.inf
-        if groups and distances.min() < member.regime.reach():
-            nearest = int(distances.argmin())
-            groups[nearest].append(member)
-            centres[nearest] = _mean_row(groups[nearest], "signatures")
+        distances = [_distance(target, member, group) for group in groups]
+        if min(distances, default=np.inf) < SAME_MOTION:
+            groups[np.argmin(distances)].append(member)
         else:
             groups.append([member])
-            centres.append(own)
     return groups
 
 
@@ -167,10 +157,8 @@ def _fill_slot(target: Forecaster, slot: int, group: list[_Member], step: float)
     bank = target.parts.bank
     regime = bank.regimes[slot]
     regime.id, regime.name = slot, _name(group)
-    regime.windows = min(sum(member.regime.windows for member in group), 100_000)
-    bank.signatures[slot] = centre = _mean_row(group, "signatures")
-    apart = _distances(target, centre, [member.row("signatures") for member in group])
-    regime.scatter = float(np.mean([member.regime.scatter for member in group]) + apart.mean())
+    regime.windows = min(sum(member.regime.windows for member in group), MAX_WINDOWS)
+    _pool_gaussians(target, slot, group)
     if heard := [member for member in group if member.regime.responses]:
         regime.responses = max(member.regime.responses for member in heard)
         bank.responses[slot] = _mean_row(heard, "responses")
@@ -196,13 +184,14 @@ def _taught_operators(teachers: list[_Member], step: float) -> np.ndarray:
     return np.concatenate(students)
 
 
-def _pool_namers(target: Forecaster, groups: list[list[_Member]]) -> None:
-    parts = target.parts
-    namer = Namer(target.plan, parts.signature, parts.history.ring, list(range(len(groups))))
-    for slot, group in enumerate(groups):
-        means, deviations = np.array(
-            [m.gaussian() for m in group if m.regime.name], float
-        ).swapaxes(0, 1)
-        namer.means[slot] = means.mean(axis=0)
-        namer.deviations[slot] = np.sqrt((deviations**2).mean(axis=0) + means.var(axis=0))
-    parts.tracker.guide = Guide(parts, namer)
+def _pool_gaussians(target: Forecaster, slot: int, group: list[_Member]) -> None:
+    """The members' own scatter, and that of their centres."""
+    signature, bank = target.parts.signature, target.parts.bank
+    bank.centres[slot] = _mean_row(group, "centres")
+    bank.energies[slot] = _mean_row(group, "energies")
+    centres = np.array([member.row("centres") for member in group])
+    gaps = np.maximum(centres, signature.floor) - np.maximum(bank.centres[slot], signature.floor)
+    between = gaps.T @ gaps / len(group)
+    within = np.mean([member.source.parts.bank.covariance(member.slot) for member in group], axis=0)
+    bank.scatters[slot] = _mean_row(group, "scatters") + between.diagonal()
+    bank.adopt(slot, floats(within + between[: bank.joint, : bank.joint]))
