@@ -15,6 +15,7 @@ _DEFAULT_BYTES = 48_000
 _MIN_PACE = 50
 _ROW_RATE = 100
 _MAX_HORIZON_ROWS = 128
+_LONG_STRIDE = 12
 _FINE_ROWS = 96
 _JOINT_CHANNELS = 6
 
@@ -24,7 +25,7 @@ _SIZES: "tuple[tuple[int, int], ...]" = (
     (384, 8), (336, 8), (288, 8), (240, 8), (192, 8), (192, 6), (168, 4), (144, 4), (144, 3),
     (120, 2), (96, 2),
 )  # fmt: skip
-# Up to this many rows, the operators and the queue of lessons are cut down too.
+# A plan of up to this many rows is lean: its other parts are cut down too.
 _LEAN_ROWS = 144
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
@@ -86,30 +87,7 @@ class Plan:
 
         # Samples per "second" of every time constant: a slow stream still needs enough of them.
         self.pace = max(self.rate, _MIN_PACE, self.horizon / 4)
-        self.decimation = max(
-            int(self.pace / _ROW_RATE + 0.5), _divide_up(self.horizon, _MAX_HORIZON_ROWS)
-        )
-        self.row_pace = self.pace / self.decimation
-        # Rows per round of learning. Few channels, or a slow stream, leave time for more rounds.
-        self.stride = 1 if self.rate < 20 else 4 if self.rate < 40 else 8 if channels > 3 else 6
-        self.lag_spacing = 2 if self.stride > 1 else 1
-        self.cycle = self.stride * self.decimation
-        # The shared operator gets an example from every channel, so it can skip lessons.
-        self.shared_every = min(self.channels, 3) if self.stride > 4 and self.analogs else 1
-
-        # An analog is held until the next row, so it aims at the middle of that wait.
-        self.horizon_rows = max(1, int(self.horizon / self.decimation + 1 - 0.6 / self.decimation))
-        self.window_rows = int(0.48 * min(self.row_pace, max(self.rate, 25)) + 0.5)
-        # Regimes look at a window about twice a second, and two looks in three feed the scale.
-        self.look_rows = self.stride * max(3, int(0.9 * self.window_rows / self.stride))
-        self.decision_rows = 3 * self.look_rows // 2
-        self.fine_rows = _FINE_ROWS if self.decimation > 1 else 0
         self._fit(memory)
-        # The most that is allocated between two rests, as measured.
-        floats = self.ring_rows + self.channels * (3 * self.window_rows + 50 * self.regimes)
-        self.garbage_reserve = (
-            floats + self.cycle * 50 * self.channels
-        ) * FLOAT_BYTES // 2 + 10_000
 
     def _fit(self, memory: "int | None") -> None:
         sizes, budget, float_bytes = list(_SIZES), _DEFAULT_BYTES, FLOAT_BYTES
@@ -120,7 +98,9 @@ class Plan:
         else:
             budget = _whole_number("memory", memory, 1, 2**40)
         for reach, self.regimes in sizes:
-            self._size(reach)
+            self.is_lean = reach <= _LEAN_ROWS
+            self._set_periods()
+            self._set_sizes(reach)
             self.state_bytes = self.bytes_with(float_bytes)
             if self.state_bytes <= budget:
                 return
@@ -129,25 +109,56 @@ class Plan:
                 f"memory of {budget} bytes is too little: these settings need {self.state_bytes}"
             )
 
-    def _size(self, reach: int) -> None:
-        spacing = self.lag_spacing
-        is_lean = self.is_lean = reach <= _LEAN_ROWS
-        self.lag_blocks = 4 if is_lean else 6
-        self.lags = reach // spacing
+    def _set_periods(self) -> None:
+        coarseness = 2 if self.is_lean else 1
+        decimation = self.decimation = max(
+            int(coarseness * self.pace / _ROW_RATE + 0.5),
+            _divide_up(coarseness * self.horizon, _MAX_HORIZON_ROWS),
+        )
+        self.row_pace = self.pace / decimation
+        # An analog is held until the next row, so it aims at the middle of that wait.
+        self.horizon_rows = max(1, int(self.horizon / decimation + 1 - 0.6 / decimation))
+
+        # Rows per step of the watcher. Few channels, or a slow stream, leave time for more steps.
+        rate, channels = self.rate, self.channels
+        step = self.watch_rows = 1 if rate < 20 else 4 if rate < 40 else 8 if channels > 3 else 6
+        # Rows per round of learning. A distant forecast gains little from the latest few.
+        self.stride = _LONG_STRIDE if step == 8 and self.horizon_rows >= _LONG_STRIDE else step
+        self.cycle = self.stride * decimation
+        # A lesson may be filed a sample early.
+        wait = self.horizon + 1
+        self.lesson_period = max(self.cycle, _divide_up(wait, 2 if self.is_lean else 8))
+        self.pending = _divide_up(wait, self.lesson_period)
+        # The shared operator gets an example from every channel, so it can skip lessons.
+        is_busy = self.analogs and step > 4 and self.lesson_period < 24
+        self.shared_every = min(channels, 24 // self.lesson_period) if is_busy else 1
+
+        self.window_rows = int(0.48 * min(self.row_pace, max(rate, 25)) + 0.5)
+        # Regimes look at a window about twice a second, and two looks in three feed the scale.
+        self.look_rows = step * max(3, int(0.9 * self.window_rows / step))
+        self.decision_rows = 3 * self.look_rows // 2
+
+    def _set_sizes(self, reach: int) -> None:
+        is_lean, is_slow = self.is_lean, self.stride == 1
+        spacing = self.lag_spacing = 1 if is_slow else 2
+        self.lags, self.lag_blocks = reach // spacing, 4 if is_lean else 6
         # From this lag on, a whole stride of successors is already in the ring.
         nearest_lag = _divide_up(self.horizon_rows + self.stride - 1, spacing) * spacing
         self.ring_rows = nearest_lag + reach - spacing + 1
-        self.response_rows = min(int(2.56 * self.row_pace), 208, reach - 2 * SPARE_ROWS)
+        self.fine_rows = _FINE_ROWS if self.decimation > 1 and not is_lean else 0
+        self.response_rows = min(int(2.56 * self.row_pace), 64 if is_lean else 208, reach - 32)
         self.response_size = self.response_rows + self.fine_rows
         # A slow stream is often seasonal, which takes more taps to resolve.
-        self.taps = 8 if is_lean else 12 if self.stride > 1 else 16
+        self.taps = 8 if is_lean else 16 if is_slow else 12
         coupled_inputs = 9 if is_lean else 18
         self.coupled_taps = max(1, min(self.taps // 2, coupled_inputs // self.channels))
         self.operator_size = self.taps + self.coupled_taps * self.channels**2
-        # A lesson may be filed a sample early.
-        wait = self.horizon + 1
-        self.lesson_period = max(self.cycle, _divide_up(wait, 2 if is_lean else 8))
-        self.pending = _divide_up(wait, self.lesson_period)
+
+    @property
+    def garbage_reserve(self) -> int:
+        """The most that is allocated between two rests, as measured."""
+        floats = 2 * self.lags + self.channels * (3 * self.window_rows + 50 * self.decimation + 300)
+        return floats * FLOAT_BYTES // 2 + 6000
 
     def bytes_with(self, float_bytes: int) -> int:
         channels, taps = self.channels, self.taps

@@ -20,7 +20,7 @@ class Watcher:
     """
 
     def __init__(self, plan: Plan) -> None:
-        self._steps = plan.look_rows // plan.stride
+        self._steps = plan.look_rows // plan.watch_rows
         self._step = self._chore = self._patchy = 0
         self._is_whole = False
 
