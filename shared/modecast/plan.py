@@ -15,16 +15,15 @@ _DEFAULT_BYTES = 48_000
 _MIN_PACE = 50
 _ROW_RATE = 100
 _MAX_HORIZON_ROWS = 128
+_LEAN_HORIZON_ROWS = 26
 _LONG_STRIDE = 12
 _FINE_ROWS = 96
 _JOINT_CHANNELS = 6
 
-# (rows that the analogs search, regimes), best first. A budget takes the first that fits.
-_SIZES: "tuple[tuple[int, int], ...]" = (
-    (1536, 16), (1152, 12), (960, 10), (768, 8), (672, 8), (576, 8), (528, 8), (480, 8), (432, 8),
-    (384, 8), (336, 8), (288, 8), (240, 8), (192, 8), (192, 6), (168, 4), (144, 4), (144, 3),
-    (120, 2), (96, 2),
-)  # fmt: skip
+# Sizes, best first: the rows that the analogs search, and the regimes. A budget takes the first
+# that fits. As pairs, they would be many objects for the garbage collector to hold at once.
+_REACHES = 1536, 1152, 960, 768, 672, 576, 528, 480, 432, 384, 336, 288, 240, 192, 168, 144, 120, 96
+_REGIMES = 16, 12, 10, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 6, 4, 3, 2, 2
 # A plan of up to this many rows is lean: its other parts are cut down too.
 _LEAN_ROWS = 144
 
@@ -90,7 +89,7 @@ class Plan:
         self._fit(memory)
 
     def _fit(self, memory: "int | None") -> None:
-        sizes, budget, float_bytes = list(_SIZES), _DEFAULT_BYTES, FLOAT_BYTES
+        sizes, budget, float_bytes = list(zip(_REACHES, _REGIMES)), _DEFAULT_BYTES, FLOAT_BYTES
         if memory is None:
             sizes = [size for size in sizes if 288 <= size[0] <= 768]
             # Counted at 32 bits on every runtime, so that a simulation matches the board.
@@ -110,10 +109,9 @@ class Plan:
             )
 
     def _set_periods(self) -> None:
-        coarseness = 2 if self.is_lean else 1
+        most_rows = _LEAN_HORIZON_ROWS if self.is_lean else _MAX_HORIZON_ROWS
         decimation = self.decimation = max(
-            int(coarseness * self.pace / _ROW_RATE + 0.5),
-            _divide_up(coarseness * self.horizon, _MAX_HORIZON_ROWS),
+            int(self.pace / _ROW_RATE + 0.5), _divide_up(self.horizon, most_rows)
         )
         self.row_pace = self.pace / decimation
         # An analog is held until the next row, so it aims at the middle of that wait.
