@@ -13,7 +13,7 @@ _STAY_TO_KEEP_OPERATORS = 6
 
 
 class Watcher:
-    """All the work on regimes. The learner calls `step` once in each stride of rows.
+    """All the work on regimes. The learner calls `step` once in `plan.watch_rows`.
 
     A look at the latest window takes `plan.look_rows`, and three steps: measure and compare it;
     try a rival; decide, and do a chore if the regime stays.
