@@ -21,7 +21,7 @@ class Packing:
     It collects garbage after every `step` bytes. A smaller step packs tighter, and takes longer.
     """
 
-    def __init__(self, step: int = 4000) -> None:
+    def __init__(self, step: int = 1500) -> None:
         self._step = step
 
     def __enter__(self) -> None:

@@ -52,7 +52,7 @@ def save(forecaster: Forecaster, file: "BinaryIO", channel_names: "Sequence[str]
         "taps": plan.taps,
         "coupled_taps": plan.coupled_taps,
         "decimation": plan.decimation,
-        "response_rows": plan.response_rows,
+        "response_rows": plan.response_size - plan.fine_rows,
         "fine_rows": plan.fine_rows,
         "regimes": regimes,
     }
@@ -242,8 +242,8 @@ def _is_sound(header: "Header", count: int) -> bool:
             return False
     counts = [header["horizon"]]
     if header["channels"]:
-        counts += [header[key] for key in ("taps", "coupled_taps", "decimation", "response_rows")]
-        counts += [header["fine_rows"] + 1]
+        counts += [header[key] for key in ("taps", "coupled_taps", "decimation")]
+        counts += [header[key] + 1 for key in ("response_rows", "fine_rows")]
     elif regimes or "network" not in header:
         return False
     counts += [regime[key] + 1 for regime in regimes for key in _REGIME_COUNTS]
@@ -284,9 +284,11 @@ def _load_regimes(parts: Parts, file: "BinaryIO", header: "Header", has_operator
         else:
             file.seek(4 * operator_size, 1)
             regime.fits = 0
-        response = floats(struct.unpack(f"<{response_size}f", file.read(4 * response_size)))
-        if not _retime(response, header, bank.responses[slot], parts.plan):
-            regime.responses = 0
+        if response_size and parts.plan.response_size:
+            response = floats(struct.unpack(f"<{response_size}f", file.read(4 * response_size)))
+            if _retime(response, header, bank.responses[slot], parts.plan):
+                continue
+        regime.responses = 0
     file.seek(start + len(stored) * regime_bytes)
 
 

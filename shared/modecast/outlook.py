@@ -40,7 +40,7 @@ def path(parts: Parts) -> Array:
 def modes(parts: Parts, slot: int) -> "list[Mode]":
     plan, bank, bridge, history = parts.plan, parts.bank, parts.bridge, parts.history
     count = bank.regimes[slot].responses
-    response = bank.responses[slot] * float(count)
+    response = bank.responses[slot] * float(count) if count else 0.0
     # The ring offers many more moments than the regime has kept from the same stretch.
     spare = history.spare_rows(
         max(bank.rows_held(), 0 if count else plan.response_rows + SPARE_ROWS)
@@ -48,7 +48,7 @@ def modes(parts: Parts, slot: int) -> "list[Mode]":
     if slot == bank.current and spare > 0 and bridge.absent != bridge.everything:
         weights = bank.response_weights(parts.scale.variance, bridge.patchy)
         recent, moments = history.recent_response(spare, bank.mean(slot), weights)
-        response += recent
+        response = recent + response
         count += moments
     if not count:
         return []

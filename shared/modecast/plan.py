@@ -144,8 +144,9 @@ class Plan:
         nearest_lag = _divide_up(self.horizon_rows + self.stride - 1, spacing) * spacing
         self.ring_rows = nearest_lag + reach - spacing + 1
         self.fine_rows = _FINE_ROWS if self.decimation > 1 and not is_lean else 0
-        self.response_rows = min(int(2.56 * self.row_pace), 64 if is_lean else 208, reach - 32)
-        self.response_size = self.response_rows + self.fine_rows
+        self.response_rows = min(int(2.56 * self.row_pace), 208, self.ring_rows - SPARE_ROWS)
+        # What each regime keeps. A lean plan finds modes in the ring alone.
+        self.response_size = 0 if is_lean else self.response_rows + self.fine_rows
         # A slow stream is often seasonal, which takes more taps to resolve.
         self.taps = 8 if is_lean else 16 if is_slow else 12
         coupled_inputs = 9 if is_lean else 18
