@@ -35,8 +35,6 @@ class Analogs:
         self._level = live.level
         # Column j is ring row j * spacing.
         self._distances = zeros(2, lags)
-        self._blocks = self._distances.reshape((2 * blocks, lags // blocks))
-        self._block_starts = np.arange(0, 2 * lags, lags // blocks, dtype=np.int16)
         memories = (
             _SLOW_SECONDS * plan.pace, _QUICK_SECONDS * plan.pace + _QUICK_HORIZONS * plan.horizon
         )  # fmt: skip
@@ -46,12 +44,11 @@ class Analogs:
         self._norms = zeros(plan.ring_rows // spacing + spacing - 1)
         norms, fresh = raw(self._norms), plan.stride // spacing
         self._norm_moves = norms[:-fresh], norms[fresh:], norms[-fresh:]
-        self._candidate_norms = self._norms[:lags]
         self._centre = zeros(channels)
         self._channel_weights = zeros(channels)
 
-        # The columns that are followed, and their weights.
-        self._columns = self._block_starts.copy()
+        # The ring rows that are followed, and their weights.
+        self._starts = [0] * (2 * blocks)
         self._weights = zeros(2, blocks)
         # From 0 to 1 for each analog: a poor match is shrunk toward the level.
         self.confidence = zeros(2, 1)
@@ -59,7 +56,6 @@ class Analogs:
         self._followed_rows = [raw(self._followed[block]) for block in range(blocks)]
         # For each row of a stride, both forecasts side by side.
         queue = self._queue = zeros(plan.stride, 2 * channels)
-        self._halves = queue[:, :channels], queue[:, channels:]
         self._queued = [raw(queue[turn - plan.stride + 1]) for turn in range(plan.stride)]
         self._output = raw(live.experts[3:5])
 
@@ -73,7 +69,7 @@ class Analogs:
         self._choose()
         self._queue -= self._queue
         for analog in (0, 1):
-            self._gather(analog, raw(rows))
+            self._gather(analog * self._plan.lag_blocks, raw(rows))
             self._mix(analog)
 
     def reweigh(self, scale: Scale, unmatched: int) -> None:
@@ -108,9 +104,7 @@ class Analogs:
     def path(self, shares: Array, rows_ahead: int) -> Array:
         """Both analogs' forecast for a nearer row, less the level, mixed by `shares`."""
         weights = (self._weights * self.confidence * shares.reshape((2, 1))).flatten()
-        plan = self._plan
-        starts = [column % plan.lags * plan.lag_spacing for column in self._columns.tolist()]
-        rows = take(self._ring.rows, [start + rows_ahead for start in starts], axis=0)
+        rows = take(self._ring.rows, [start + rows_ahead for start in self._starts], axis=0)
         return dot(weights, rows - self._level)
 
     def _match(self, rows: Array) -> None:
@@ -122,7 +116,7 @@ class Analogs:
         centred *= centred
         self._file_norms(dot(centred, self._channel_weights))
         step = dot(rows[: plan.lags * spacing : spacing], pull)
-        step -= self._candidate_norms
+        step -= self._norms[: plan.lags]
         step -= self._norm_moves[2][-1] + dot(self._centre, pull)
         self._distances *= self._keep
         self._distances -= step
@@ -134,26 +128,27 @@ class Analogs:
 
     def _choose(self) -> None:
         """Pick the lags to follow, and weigh them by their inverse distance, cubed."""
-        columns, weights = self._block_starts + argmin(self._blocks, axis=1), raw(self._weights)
-        store(self._columns, columns)
-        distances = raw(self._distances)
-        for index, column in enumerate(raw(columns)):
-            distance = distances[column]
-            weights[index] = (distance if distance > _NEAREST else _NEAREST) ** -3
+        plan, distances, weights = self._plan, raw(self._distances), raw(self._weights)
+        lags, size = plan.lags, plan.lags // plan.lag_blocks
+        blocks = self._distances.reshape((2 * plan.lag_blocks, size))
+        for block, nearest in enumerate(argmin(blocks, axis=1).tolist()):
+            nearest += block * size
+            self._starts[block] = nearest % lags * plan.lag_spacing
+            distance = distances[nearest]
+            weights[block] = (distance if distance > _NEAREST else _NEAREST) ** -3
 
-    def _gather(self, analog: int, memory: Array) -> None:
-        """Copy out the stride of rows that followed each chosen lag."""
-        plan, index = self._plan, analog * self._plan.lag_blocks
-        step, size = plan.lag_spacing * plan.channels, plan.stride * plan.channels
-        first = plan.horizon_rows * plan.channels - analog * plan.lags * step
-        columns = self._columns.tolist()
+    def _gather(self, block: int, memory: Array) -> None:
+        """Copy out the stride of rows that followed each chosen lag, from this block on."""
+        channels, ahead = self._plan.channels, self._plan.horizon_rows
+        size = self._plan.stride * channels
         for followed in self._followed_rows:
-            start = first + columns[index] * step
+            start = (self._starts[block] + ahead) * channels
             followed[:] = memory[start : start + size]
-            index += 1
+            block += 1
 
     def _mix(self, analog: int) -> None:
-        weights, half = self._weights[analog], self._halves[analog]
+        weights, channels = self._weights[analog], self._plan.channels
+        half = self._queue[:, analog * channels : (analog + 1) * channels]
         mass = total(weights) + 1e-30
         # Distances are forgotten sums, which are means once multiplied by 1 - keep.
         distance = mass ** (-1 / 3) * (1 - raw(self._keep)[analog])

@@ -35,7 +35,6 @@ class Combiner:
         self.inputs = live.block[2 : count + plan.taps]
         self._shared_weights = shared_weights
         self._taps, self._shared_forecast = live.shared[:-2], raw(live.experts[1])
-        self._products, self._cross = self._moments.gram[1:, 1:], self._moments.gram[0][1:]
         prior = floats(
             (_PRIOR if plan.stride > 1 else _PRIOR_SLOW) if plan.analogs else _PRIOR_ALONE
         )
@@ -80,8 +79,8 @@ class Combiner:
 
     def refit(self) -> None:
         # The ridge keeps this system near 1, so it needs none of the care that `solve` takes.
-        inverse = np.linalg.inv(self._products + self._ridge)
-        shares = raw(self.shares)
-        shares[:] = raw(dot(inverse, self._cross + self._pull))
+        gram, shares = self._moments.gram, raw(self.shares)
+        inverse = np.linalg.inv(gram[1:, 1:] + self._ridge)
+        shares[:] = raw(dot(inverse, gram[0, 1:] + self._pull))
         shares[-1] -= 1
         self.fold()

@@ -1,7 +1,7 @@
 """The linear experts: DMD operators on the delay embedding, each fitted at the horizon's lag."""
 
-from .arrays import Array, dot, floats, np, raw, store, zeros
-from .lessons import WRAP, Frame, Lessons
+from .arrays import FLOAT, Array, dot, floats, np, raw, store, zeros
+from .lessons import Frame, Lessons
 from .plan import Plan
 from .ridge import Moments, solve, unexplained
 from .scale import Scale
@@ -11,7 +11,6 @@ _SHARED_RIDGE = 4.0
 _COUPLED_SECONDS = 25.0
 _COUPLED_RIDGE = 0.2
 _COUPLED_CALM = 1.0
-_COUPLED_YOUTH = 10.0
 # In standard deviations, as a mean over channels.
 _COUPLED_REACH = 4.0
 
@@ -32,7 +31,6 @@ class SharedOperator:
         self._step_weights = zeros(taps)
         self._step_is_current = False
         self._noise = 1.0
-        self._penalty = floats([_SHARED_RIDGE * (tap + 1) ** 0.85 for tap in range(taps)])
         # The outcome counts too, so that a surprise has a bounded say.
         self._energy_weights = floats([1 / taps] * taps + [2 / taps, 0])
 
@@ -48,7 +46,7 @@ class SharedOperator:
 
     def refit(self) -> None:
         gram = self.moments.gram
-        store(self._weights, solve(gram, self._penalty * self._noise, gram[:-2, -2]))
+        store(self._weights, solve(gram, self._ridge(self._noise), gram[:-2, -2]))
         self._step_is_current = False
 
     def adopt_weights(self) -> None:
@@ -61,7 +59,7 @@ class SharedOperator:
         weights = zeros(taps)
         weights[0] = 1
         noise = unexplained(gram, weights.reshape((taps, 1)), taps + 1)
-        ridge = self._penalty * (0.3 * noise + 1e-4)
+        ridge = self._ridge(0.3 * noise + 1e-4)
         return weights + solve(gram, ridge, gram[:taps, -1] - gram[:taps, 0])
 
     def step_weights(self) -> Array:
@@ -70,6 +68,10 @@ class SharedOperator:
             store(self._step_weights, self.fit_step())
             self._step_is_current = True
         return self._step_weights
+
+    def _ridge(self, noise: float) -> Array:
+        """Older taps need more evidence."""
+        return np.arange(1, len(self._weights) + 1, dtype=FLOAT) ** 0.85 * (_SHARED_RIDGE * noise)
 
 
 class CoupledOperator:
@@ -85,7 +87,6 @@ class CoupledOperator:
         self.moments = Moments(features + channels, keep)
         self._scale = scale
         self._count = count
-        self.examples = 0
         # Every other pair of taps: a pair gives a value and its slope.
         self._copies = [
             (
@@ -119,7 +120,6 @@ class CoupledOperator:
         # Across a jump, the scale and the example are of different worlds.
         if size < 1e9:
             self.moments.add_one(example, size * size + _COUPLED_CALM)
-            self.examples = min(self.examples + 1, WRAP)
 
     def gauge_noise(self) -> None:
         features = len(self._weights)
@@ -127,10 +127,7 @@ class CoupledOperator:
 
     def refit(self) -> None:
         features, gram = len(self._weights), self.moments.gram
-        # With few examples for its size, any fit looks good, so noise is then taken for granted.
-        youth = _COUPLED_YOUTH * (features / (features + self.examples)) ** 3
-        ridge = _COUPLED_RIDGE * self._noise + youth
-        store(self._weights, solve(gram, ridge, gram[:features, features:]))
+        store(self._weights, solve(gram, _COUPLED_RIDGE * self._noise, gram[:features, features:]))
 
     def rescale(self) -> None:
         inverse = np.concatenate((self._scale.inverse_deviation,) * self._count)

@@ -22,7 +22,6 @@ class Interval:
         self._spread = live.spread
         self._error = zeros(plan.channels)
         self._factor = zeros(plan.channels) + 2.3
-        self._miss_rate = zeros(plan.channels) + _MISS_RATE
         # Where lessons come thick and fast, half of them do.
         self._every = 2 if plan.stride > 1 and plan.lesson_period == plan.cycle else 1
         self._turn = 0
@@ -37,8 +36,7 @@ class Interval:
         error = lesson.forecast - lesson.level
         error -= lesson.experts[0]
         error = abs(error)
-        push = (error > lesson.spread) - self._miss_rate
-        push *= _FACTOR_STEP
+        push = (error > lesson.spread) * _FACTOR_STEP - _FACTOR_STEP * _MISS_RATE
         error -= self._error
         gain = self._gain
         if self._count * gain < 1:

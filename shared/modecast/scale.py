@@ -1,6 +1,6 @@
 """Each channel's level, variance and range, tracked causally."""
 
-from .arrays import TINY, Array, clip, dot, floats, greatest, least, np, store, zeros
+from .arrays import TINY, Array, clip, greatest, least, np, store, zeros
 from .embedding import Embedding
 from .plan import Plan
 from .ring import Ring
@@ -31,7 +31,6 @@ class Scale:
         # How far from the latest sample a forecast may lie.
         self.max_rise = zeros(channels)
         self.max_fall = zeros(channels)
-        self._averager = floats([1 / plan.stride] * plan.stride)
         self._level_span = round(_LEVEL_SECONDS * plan.row_pace / plan.stride)
         self._mean_span = round(_MEAN_SECONDS * plan.row_pace / plan.stride)
         self._variance_span = round(_VARIANCE_SECONDS * plan.row_pace / plan.decision_rows)
@@ -52,7 +51,7 @@ class Scale:
 
     def follow_level(self, newest_rows: Array) -> None:
         count = self._level_count = min(self._level_count + 1, self._mean_span)
-        level = dot(self._averager, newest_rows)
+        level = np.mean(newest_rows, axis=0)
         level -= self.level
         level *= 1 / min(count, self._level_span)
         level += self.level
