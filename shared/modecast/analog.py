@@ -2,21 +2,21 @@
 
 import math
 
-from .arrays import Array, argmin, dot, floats, np, raw, store, take, total, zeros
+from .arrays import Array, argmin, const, dot, floats, raw, store, take, total, zeros
 from .lessons import Frame
 from .plan import Plan
 from .ring import Ring
 from .scale import Scale
 
-_SLOW_SECONDS = 0.5
-_QUICK_SECONDS = 0.06
-_QUICK_HORIZONS = 0.12
-_DOUBT = 0.85
-_NEAREST = 1e-5
+_SLOW_SECONDS = const(0.5)
+_QUICK_SECONDS = const(0.06)
+_QUICK_HORIZONS = const(0.12)
+_DOUBT = const(0.85)
+_NEAREST = const(1e-5)
 # The ring's own mean square counts this much in a channel's scale, so no row can overflow.
-_RING_SHARE = 0.25
+_RING_SHARE = const(0.25)
 # Older rows that exceed the bound on forecasts by this much were a wild burst, and are cut down.
-_WILD = 100.0
+_WILD = const(100.0)
 
 
 class Analogs:

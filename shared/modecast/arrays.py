@@ -4,15 +4,18 @@
 of them. Under ulab that is 17 times cheaper than assigning arrays. Slice handles once, at
 start-up: assigning to part of a memoryview also moves everything behind that part. A handle does
 not keep its array alive, so its owner must.
+
+MicroPython compiles `_NAME = const(literal)` into the code, so that it takes no name on the heap.
 """
 
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeAlias
+    from typing import Any, TypeAlias, TypeVar
 
     Array: TypeAlias = Any
+    Literal = TypeVar("Literal")
     np: Any
     raw: Any
 else:
@@ -47,6 +50,10 @@ else:
 
 # Added to variances, so that a constant channel divides by no zero.
 TINY = 1e-24
+
+
+def const(value: "Literal") -> "Literal":
+    return value
 
 
 def zeros(*shape: int) -> Array:

@@ -1,19 +1,19 @@
 """Blend the experts by ridge regression on their recent forecasts."""
 
-from .arrays import Array, dot, floats, identity, np, raw, store, zeros
+from .arrays import Array, const, dot, floats, identity, np, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import Plan
 from .ridge import Moments
 from .scale import Scale
 
-_SECONDS = 2.5
-_RIDGE = 11.0
+_SECONDS = const(2.5)
+_RIDGE = const(11.0)
 # Holding is mostly noise, so its share needs more evidence.
-_HOLD_RIDGE = 33.0
-_HEAD_START = 30.0
+_HOLD_RIDGE = const(33.0)
+_HEAD_START = const(30.0)
 # How much the outcome, and the mean forecast, add to the variance in a lesson's energy.
-_OUTCOME_ENERGY = 0.17
-_FORECAST_ENERGY = 0.33
+_OUTCOME_ENERGY = const(0.17)
+_FORECAST_ENERGY = const(0.33)
 # The shares that the ridge pulls toward, in the frame's order. A slow stream seldom repeats itself
 # within the ring, and learns its operators from every sample.
 _PRIOR = (0.2, 0.38, 0.25, 0.25, 0.03, 0.0)

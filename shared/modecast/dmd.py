@@ -1,18 +1,18 @@
 """The linear experts: DMD operators on the delay embedding, each fitted at the horizon's lag."""
 
-from .arrays import FLOAT, Array, dot, floats, np, raw, store, zeros
+from .arrays import FLOAT, Array, const, dot, floats, np, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import Plan
 from .ridge import Moments, solve, unexplained
 from .scale import Scale
 
-_SHARED_SECONDS = 10.0
-_SHARED_RIDGE = 4.0
-_COUPLED_SECONDS = 25.0
-_COUPLED_RIDGE = 0.2
-_COUPLED_CALM = 1.0
+_SHARED_SECONDS = const(10.0)
+_SHARED_RIDGE = const(4.0)
+_COUPLED_SECONDS = const(25.0)
+_COUPLED_RIDGE = const(0.2)
+_COUPLED_CALM = const(1.0)
 # In standard deviations, as a mean over channels.
-_COUPLED_REACH = 4.0
+_COUPLED_REACH = const(4.0)
 
 
 class SharedOperator:

@@ -2,13 +2,13 @@
 
 import math
 
-from .arrays import Array, dot, identity, np, peak_of
+from .arrays import Array, const, dot, identity, np, peak_of
 
-_SUBSPACE_ITERATIONS = 4
-_MAX_QR_STEPS = 30
-_TOLERANCE = 2e-5
+_SUBSPACE_ITERATIONS = const(4)
+_MAX_QR_STEPS = const(30)
+_TOLERANCE = const(2e-5)
 # ulab's `qr` skips entries below an absolute bound, so its inputs are scaled up to this.
-_QR_SCALE = 1e4
+_QR_SCALE = const(1e4)
 
 
 def _orthonormal(matrix: Array) -> Array:

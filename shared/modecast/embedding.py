@@ -1,10 +1,10 @@
 """The delay embedding: a few taps that reach seconds into the past."""
 
-from .arrays import Array, clip, floats, raw, store, zeros
+from .arrays import Array, clip, const, floats, raw, store, zeros
 from .plan import PLAIN_TAPS, Plan
 
 # The reach, for each warped tap.
-_SECONDS_PER_TAP = 0.2
+_SECONDS_PER_TAP = const(0.2)
 
 
 def _delays(count: int, pace: float) -> "list[float]":

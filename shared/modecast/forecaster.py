@@ -1,6 +1,6 @@
 """The forecaster: its public face, and the work it does on every sample."""
 
-from .arrays import WIDEST_FLOAT, Array, dot, np, raw
+from .arrays import WIDEST_FLOAT, Array, const, dot, np, raw
 from .heap import Packing
 from .learner import Learner
 from .parts import Parts
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from .modes import Mode
 
-_NORMAL_90 = 1.645
+_NORMAL_90 = const(1.645)
 _BAD_SAMPLE = TypeError, ValueError, OverflowError
 
 

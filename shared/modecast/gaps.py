@@ -1,7 +1,7 @@
 """Screen each sample, and bridge the values that are missing or cannot be real."""
 
 from . import kalman
-from .arrays import Array, clip, dot, floats, np, raw, store, zeros
+from .arrays import Array, clip, const, dot, floats, np, raw, store, zeros
 from .dmd import SharedOperator
 from .embedding import Embedding
 from .plan import PLAIN_TAPS, Plan
@@ -10,13 +10,13 @@ from .scale import Scale
 # Squares of larger values, and their ratios to small ones, overflow 32 bits.
 MAX_VALUE = 1e12
 # A jump of this many standard deviations is a glitch, unless it lasts.
-_GLITCH_DEVIATIONS = 100.0
-_GLITCH_SAMPLES = 3
-_BRIDGE_SECONDS = 1.0
+_GLITCH_DEVIATIONS = const(100.0)
+_GLITCH_SAMPLES = const(3)
+_BRIDGE_SECONDS = const(1.0)
 # The filter's gain has settled after this many missing samples.
-_FILTER_STEPS = 8
+_FILTER_STEPS = const(8)
 # Older taps are learnt from while at most this share of the recent samples was bridged.
-_MAX_BRIDGED_SHARE = 0.3
+_MAX_BRIDGED_SHARE = const(0.3)
 
 
 class Bridge:

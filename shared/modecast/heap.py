@@ -3,16 +3,18 @@
 import gc
 import sys
 
+from .arrays import const
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _gc: "Any" = gc if sys.implementation.name != "cpython" else None
 _has_threshold = hasattr(_gc, "threshold")
-_MAX_PLUGS = 160
+_MAX_PLUGS = const(160)
 # This many blocks in a row are open heap rather than a hole.
-_OPEN_RUN = 8
-_LARGEST_BLOCK = 32
+_OPEN_RUN = const(8)
+_LARGEST_BLOCK = const(32)
 
 
 class Packing:

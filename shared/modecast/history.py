@@ -1,13 +1,13 @@
 """The recent past: the ring, and at high rates a short second one of undecimated samples."""
 
-from .arrays import Array, dot, np, raw, zeros
+from .arrays import Array, const, dot, np, raw, zeros
 from .embedding import Embedding
 from .plan import SPARE_ROWS, Plan
 from .ring import Ring
 
-_MAX_ANCHORS = 64
+_MAX_ANCHORS = const(64)
 # In variances, as a mean over channels.
-_MAX_ANCHOR_SIZE = 6.0
+_MAX_ANCHOR_SIZE = const(6.0)
 
 
 class History:

@@ -1,14 +1,14 @@
 """The 90% interval."""
 
-from .arrays import Array, clip, np, store, zeros
+from .arrays import Array, clip, const, np, store, zeros
 from .lessons import Frame, Lessons
 from .plan import Plan
 
-_MISS_RATE = 0.1
-_ERROR_SECONDS = 1.5
-_FACTOR_STEP = 0.15
-_MIN_FACTOR = 0.5
-_MAX_FACTOR = 6.0
+_MISS_RATE = const(0.1)
+_ERROR_SECONDS = const(1.5)
+_FACTOR_STEP = const(0.15)
+_MIN_FACTOR = const(0.5)
+_MAX_FACTOR = const(6.0)
 
 
 class Interval:

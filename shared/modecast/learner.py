@@ -1,5 +1,6 @@
 """Learning and deciding, shared out in turns so that no sample bears much of it."""
 
+from .arrays import const
 from .lessons import WRAP
 from .parts import Parts
 
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
 
 
 # From 40 Hz up, a chore is done once in this many rows. A slower stream has one in every stride.
-_CHORE_ROWS = 16
+_CHORE_ROWS = const(16)
 
 
 class Learner:

@@ -7,19 +7,19 @@ it with its own frequency and decay. So one short vector holds a regime's one-st
 
 import math
 
-from .arrays import Array, dot, floats, np, peak_of, total, zeros
+from .arrays import Array, const, dot, floats, np, peak_of, total, zeros
 from .eigen import eigenvalues, leading_subspace
 from .plan import Plan
 from .refinement import refine
 from .ridge import solve
 
-_HANKEL_ROWS = 24
-_MAX_RANK = 12
+_HANKEL_ROWS = const(24)
+_MAX_RANK = const(12)
 # Gavish and Donoho's threshold for singular values, 2.858 times the noise's, squared.
-_ABOVE_NOISE = 8.2
-_RESOLUTION = 2e-6
+_ABOVE_NOISE = const(8.2)
+_RESOLUTION = const(2e-6)
 # Of the ring's rate: above this its block means are too weak, and the fine ring takes over.
-_CROSSOVER = 0.35
+_CROSSOVER = const(0.35)
 
 
 class Mode:

@@ -1,13 +1,13 @@
 """What is worked out only on request: the whole path, and the modes."""
 
-from .arrays import Array, floats, np, store, total, zeros
+from .arrays import Array, const, floats, np, store, total, zeros
 from .gaps import next_sample
 from .modes import Mode, modes_of
 from .parts import Parts
 from .plan import SPARE_ROWS
 
 # The one-step operator is best nearby; by now the analogs have taken their full share.
-_HANDOVER_SECONDS = 0.15
+_HANDOVER_SECONDS = const(0.15)
 
 
 def path(parts: Parts) -> Array:

@@ -1,6 +1,6 @@
 """Check a forecaster's settings, and derive every size and period from them."""
 
-from .arrays import FLOAT_BYTES
+from .arrays import FLOAT_BYTES, const
 
 MAX_CHANNELS = 24
 MAX_HORIZON = 100_000
@@ -11,25 +11,25 @@ PLAIN_TAPS = 4
 # Beyond one free response, so that there is a choice of moments to start it from.
 SPARE_ROWS = 16
 
-_DEFAULT_BYTES = 48_000
-_MIN_PACE = 50
-_ROW_RATE = 100
-_MAX_HORIZON_ROWS = 128
-_LEAN_HORIZON_ROWS = 26
-_LONG_STRIDE = 12
-_FINE_ROWS = 96
-_JOINT_CHANNELS = 6
+_DEFAULT_BYTES = const(48_000)
+_MIN_PACE = const(50)
+_ROW_RATE = const(100)
+_MAX_HORIZON_ROWS = const(128)
+_LEAN_HORIZON_ROWS = const(26)
+_LONG_STRIDE = const(12)
+_FINE_ROWS = const(96)
+_JOINT_CHANNELS = const(6)
 
 # Sizes, best first: the rows that the analogs search, and the regimes. A budget takes the first
 # that fits. As pairs, they would be many objects for the garbage collector to hold at once.
 _REACHES = 1536, 1152, 960, 768, 672, 576, 528, 480, 432, 384, 336, 288, 240, 192, 168, 144, 120, 96
 _REGIMES = 16, 12, 10, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 6, 4, 3, 2, 2
 # A plan of up to this many rows is lean: its other parts are cut down too.
-_LEAN_ROWS = 144
+_LEAN_ROWS = const(144)
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
-_FIXED_OVERHEAD = 14_000
-_REGIME_OVERHEAD = 100
+_FIXED_OVERHEAD = const(14_000)
+_REGIME_OVERHEAD = const(100)
 
 
 def _whole_number(name: str, value: object, low: int, high: int) -> int:

@@ -7,19 +7,19 @@ with little damping and every wave at its peak at lag 0.
 
 import math
 
-from .arrays import FLOAT, Array, dot, np, store, zeros
+from .arrays import FLOAT, Array, const, dot, np, store, zeros
 from .ridge import solve
 
-_ROUNDS = 8
+_ROUNDS = const(8)
 # In radians over the whole response.
-_SETTLED = 0.01
-_RESOLUTION = 1.5
-_MAX_WAVES = 6
+_SETTLED = const(0.01)
+_RESOLUTION = const(1.5)
+_MAX_WAVES = const(6)
 # Priors and caution, against a fit error of 1 over the whole response.
-_PHASE_PRIOR = 0.012
-_DAMPING_PRIOR = 0.0002
-_CAUTION = 1e-3
-_WEAKEST = 0.005
+_PHASE_PRIOR = const(0.012)
+_DAMPING_PRIOR = const(0.0002)
+_CAUTION = const(1e-3)
+_WEAKEST = const(0.005)
 
 
 def refine(

@@ -1,10 +1,10 @@
 """Ridge regression from running second moments, shared by every linear learner."""
 
-from .arrays import Array, dot, np, zeros
+from .arrays import Array, const, dot, np, zeros
 
 # Of the mean diagonal: keeps the inverse meaningful at 32 bits.
-_RIDGE_FLOOR = 3e-6
-_NOT_ZERO = 1e-20
+_RIDGE_FLOOR = const(3e-6)
+_NOT_ZERO = const(1e-20)
 
 
 class Moments:

@@ -1,20 +1,20 @@
 """Each channel's level, variance and range, tracked causally."""
 
-from .arrays import TINY, Array, clip, greatest, least, np, store, zeros
+from .arrays import TINY, Array, clip, const, greatest, least, np, store, zeros
 from .embedding import Embedding
 from .plan import Plan
 from .ring import Ring
 
-_LEVEL_SECONDS = 2.0
-_MEAN_SECONDS = 15.0
-_VARIANCE_SECONDS = 30.0
-_RANGE_SECONDS = 4.0
+_LEVEL_SECONDS = const(2.0)
+_MEAN_SECONDS = const(15.0)
+_VARIANCE_SECONDS = const(30.0)
+_RANGE_SECONDS = const(4.0)
 # Lets a smooth signal's forecast run somewhat beyond what has been seen.
-_RANGE_MARGIN = 3.0
+_RANGE_MARGIN = const(3.0)
 # Variances, over the square of the range.
-_LEAST_VARIANCE = 0.02
-_MOST_VARIANCE = 4.0
-_WILD = 1000.0
+_LEAST_VARIANCE = const(0.02)
+_MOST_VARIANCE = const(4.0)
+_WILD = const(1000.0)
 
 
 class Scale:
