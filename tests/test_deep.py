@@ -48,7 +48,7 @@ def test_without_a_network_nothing_of_it_is_imported_or_written():
         "f = Forecaster(6, 25, 50)\n"
         f"model.load(f, open({str(SAMPLES / 'model-v1.mcm')!r}, 'rb'), {CHANNELS})\n"
         "f.update([0] * 6)\n"
-        "assert 'deep' not in vars(f.parts)\n"
+        "assert f.parts.deep is None\n"
         "assert not {'modecast.deep', 'modecast.statespace'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -139,10 +139,10 @@ def test_a_constant_channel_is_forecast_as_that_constant():
 
 def test_a_network_that_does_harm_loses_its_share():
     forecaster = loaded()
-    forecaster.parts.deep.network.arrays[10][4] += 1
+    forecaster.parts.deep.network.arrays[10][1] += 3
     for sample in exercises(0, 1500):
         forecaster.update(sample)
-    assert forecaster.parts.deep.share < 0.2
+    assert forecaster.parts.deep.share < 0.1
 
 
 def test_the_commands_take_it_for_another_rate(tmp_path):

@@ -108,6 +108,14 @@ def test_micropython_runs_an_hourly_model_as_numpy_does(experts):
     assert (abs(here - there) / np.nanstd(values, axis=0)).max() < 1e-3
 
 
+def test_an_hourly_model_ignores_units_and_offsets_from_the_first_row():
+    stored, values = model_file(random_arrays(SEASONAL), SEASONAL, 24, HOURLY), daily(60)
+    plain, moved = (
+        replay(rows, 24, HOURLY, model=stored.data).forecast for rows in (values, values * 4 + 100)
+    )
+    assert abs((moved - 100) / 4 - plain).max() < 0.01
+
+
 def test_a_known_seasonal_model_is_recovered_and_better_from_more_series():
     few, many = (error(recovered(count, seed=0)) for count in (1, 48))
     assert many < min(few, 0.1)

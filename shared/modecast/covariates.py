@@ -93,7 +93,8 @@ class Covariates:
         # Beside `recent`, the changes between near taps and between far ones tell the pitch of
         # the strongest modes. The curve tells noise from smooth motion at once.
         moves = taps[1:] - taps[:-1]
-        shift = (signature.mean - parts.live.level) * float(self.steps > 2)
+        # Until a first window has been measured, there is no mean.
+        shift = (signature.mean - parts.live.level) * (signature.variance > 0)
         sizes = np.concatenate((inputs[0], inputs[-2], inputs[-1], moves[0] - moves[1], shift))
         sizes *= sizes
         moves *= moves
