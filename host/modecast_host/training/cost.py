@@ -6,16 +6,16 @@ from modecast.covariates import INPUTS, OWN_COVARIATES, step_samples
 from modecast.plan import Plan
 from modecast.trained import float_count
 
-# Fitted to counts on an emulated Cortex-M4F with 32-bit floats and 192 kB of heap.
-_FIXED_BYTES = 2000
-_PER_SAMPLE, _PER_SAMPLE_AND_CHANNEL = 32_500, 4600
-_PER_STEP, _PER_PRODUCT = 330_000, 62
+# Fitted to counts on an emulated Cortex-M4F with 32-bit floats and 128 kB of heap.
+_FIXED_BYTES = 10_000
+_PER_SAMPLE, _PER_SAMPLE_AND_CHANNEL = 52_400, 2800
+_PER_STEP, _PER_PRODUCT = 396_000, 62
 
 
 def board_cost(network: dict[str, Any], plan: Plan) -> dict[str, Any]:
-    """The state's extra bytes, and the mean extra instructions per sample."""
+    """The extra bytes of heap, code included, and the mean extra instructions per sample."""
     hidden, states, channels = network["hidden"], network["states"], plan.channels
-    rows = hidden + states * (states + 1) + OWN_COVARIATES + 2 * plan.pending + 160
+    rows = hidden + states * (states + 1) + OWN_COVARIATES + 2 * plan.pending + 55
     floats = float_count(network) + rows * channels + states**2 * 3 // 2
     products = channels * (hidden * (OWN_COVARIATES + hidden + states + INPUTS) + 2 * states**3)
     step = _PER_STEP + _PER_PRODUCT * products
