@@ -3,7 +3,6 @@
 from .arrays import WIDEST_FLOAT, Array, const, dot, np, raw
 from .heap import Packing
 from .learner import Learner
-from .parts import Parts
 from .plan import Plan
 
 TYPE_CHECKING = False
@@ -11,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from .modes import Mode
+    from .parts import Parts
 
 _NORMAL_90 = const(1.645)
 _BAD_SAMPLE = TypeError, ValueError, OverflowError
@@ -38,6 +38,9 @@ class Forecaster:
         memory: "int | None" = None,
         experts: str = "all",
     ) -> None:
+        # As a global it would lead the garbage collector too deep: see docs/architecture.md.
+        from .parts import Parts
+
         plan = self.plan = Plan(channels, horizon, rate, memory, experts)
         with Packing(300) if plan.is_lean else Packing():
             parts = self.parts = Parts(plan)
@@ -128,7 +131,7 @@ class Forecaster:
             raise _bad_sample(sample, self._shape)
         return sample
 
-    def _look_ahead(self, parts: Parts) -> Array:
+    def _look_ahead(self, parts: "Parts") -> Array:
         parts.coupled.forecast()
         ahead = dot(parts.combiner.blend, parts.combiner.inputs)
         bounds = parts.deep

@@ -2,11 +2,12 @@
 
 from .arrays import const
 from .lessons import WRAP
-from .parts import Parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .parts import Parts
 
 
 # From 40 Hz up, a chore is done once in this many rows. A slower stream has one in every stride.
@@ -16,7 +17,7 @@ _CHORE_ROWS = const(16)
 class Learner:
     """Each row takes its turn. One kind of turn is the next of a round of chores."""
 
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: "Parts") -> None:
         plan = parts.plan
         self._ring = parts.history.ring
         self._newest = parts.embedding.newest_raw
@@ -27,7 +28,7 @@ class Learner:
         self._turn = self._part = self._chore = self._chore_wait = 0
         self._lesson = self._shared_lesson = 0
 
-    def observe(self, parts: Parts) -> None:
+    def observe(self, parts: "Parts") -> None:
         """Learn from the embedding's newest sample."""
         if self._decimation == 1:
             self._ring.push(self._newest)
@@ -44,10 +45,10 @@ class Learner:
         if parts.analogs is not None:
             parts.analogs.advance(turn % self._stride)
 
-    def _rest(self, parts: Parts) -> None:
+    def _rest(self, parts: "Parts") -> None:
         parts.heap.offer_collection()
 
-    def _teach(self, parts: Parts) -> None:
+    def _teach(self, parts: "Parts") -> None:
         lessons = parts.lessons
         if self._lesson == lessons.count:
             return
@@ -60,48 +61,48 @@ class Learner:
             self._shared_lesson = lessons.count
             parts.shared.learn(lessons)
 
-    def _do_chore(self, parts: Parts) -> None:
+    def _do_chore(self, parts: "Parts") -> None:
         if self._chore_wait <= 0:
             self._chore_wait += _CHORE_ROWS if self._stride > 4 else self._stride
             chore, self._chore = self._chore, (self._chore + 1) % len(_CHORES)
             _CHORES[chore](self, parts)
         self._chore_wait -= self._stride
 
-    def _watch(self, parts: Parts) -> None:
+    def _watch(self, parts: "Parts") -> None:
         parts.watcher.step(parts)
 
-    def _match(self, parts: Parts) -> None:
+    def _match(self, parts: "Parts") -> None:
         rows = self._ring.rows
         parts.scale.follow_level(rows[-self._stride :])
         parts.coupled.restrain()
         if parts.analogs is not None:
             parts.analogs.renew(rows)
 
-    def _do_all(self, parts: Parts) -> None:
+    def _do_all(self, parts: "Parts") -> None:
         self._teach(parts)
         self._do_chore(parts)
         self._watch(parts)
         self._match(parts)
 
-    def _confine(self, parts: Parts) -> None:
+    def _confine(self, parts: "Parts") -> None:
         parts.scale.follow_range(self._ring)
         parts.interval.confine(parts.scale.max_rise)
         parts.bridge.follow_scale()
         parts.coupled.rescale()
 
-    def _reweigh(self, parts: Parts) -> None:
+    def _reweigh(self, parts: "Parts") -> None:
         if parts.analogs:
             parts.analogs.reweigh(parts.scale, self._turn % self._stride or 1)
 
-    def _gauge_noise(self, parts: Parts) -> None:
+    def _gauge_noise(self, parts: "Parts") -> None:
         parts.coupled.gauge_noise()
         parts.shared.gauge_noise()
 
-    def _refit_coupled(self, parts: Parts) -> None:
+    def _refit_coupled(self, parts: "Parts") -> None:
         parts.coupled.refit()
         parts.coupled.rescale()
 
-    def _refit_shared(self, parts: Parts) -> None:
+    def _refit_shared(self, parts: "Parts") -> None:
         parts.shared.refit()
         parts.combiner.fold()
         parts.watcher.keep_operators(parts)
