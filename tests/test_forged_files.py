@@ -110,7 +110,15 @@ def test_a_forged_model_is_refused_or_harmless():
 
 
 @pytest.mark.parametrize(
-    "fault", ["nesting", "a control code", "half a letter", "variances below 0", "huge weights"]
+    "fault",
+    [
+        "nesting",
+        "a control code",
+        "half a letter",
+        "variances below 0",
+        "huge weights",
+        "a huge response",
+    ],
 )
 def test_what_fuzzing_found_is_refused_in_a_line(fault, tmp_path):
     version, header, floats = taken_apart(sound_models()[-(fault == "huge weights")])
@@ -120,6 +128,8 @@ def test_what_fuzzing_found_is_refused_in_a_line(fault, tmp_path):
         floats[6:12] = -1e9
     elif fault == "huge weights":
         floats[-99:-87] = 1e19
+    elif fault == "a huge response":
+        floats[-20:] = 9e29
     text = b"[" * 8000 if fault == "nesting" else json.dumps(header).encode()
     (tmp_path / "forged").write_bytes(put_together(version, text, floats))
     with pytest.raises(ModecastError, match="forged: the model is damaged"):

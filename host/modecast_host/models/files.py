@@ -19,8 +19,8 @@ from ..output.files import replacing
 _MAX_BYTES = 1 << 20
 _REHEARSED_WINDOWS = 3
 _MAX_REHEARSED = 1000
-# A network's inputs are scaled to about 1, and so are its weights.
-_MAX_WEIGHT = 1e3
+# Weights have no unit, and are about 1.
+_MAX_WEIGHT = 1e6
 
 
 @dataclass
@@ -120,8 +120,10 @@ class ModelFile:
 
 
 def _has_sane_weights(forecaster: Forecaster) -> bool:
-    deep = forecaster.parts.deep
-    return not deep or all(abs(array).max() < _MAX_WEIGHT for array in deep.network.arrays)
+    parts = forecaster.parts
+    weights = [parts.bank.operators, parts.bank.responses]
+    weights += parts.deep.network.arrays if parts.deep else []
+    return all((abs(array) < _MAX_WEIGHT).all() for array in weights)
 
 
 def _stays_finite(forecaster: Forecaster) -> bool:

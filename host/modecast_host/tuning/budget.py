@@ -9,11 +9,11 @@ CYCLES_PER_INSTRUCTION = 1.5
 
 
 def instructions_per_sample(plan: Plan) -> int:
-    """The mean on a Cortex-M4F: a fit to 26 plans on an emulated one, each within 14%."""
-    per_sample = 29_700 + (49_800 if plan.decimation > 1 else 0)
-    per_row = 11_000 * plan.channels
-    per_cycle = 486 * plan.lags + (59_500 * plan.channels + 353 * plan.lags if plan.analogs else 0)
-    per_lesson = 202_000
+    """The mean on a Cortex-M4F: a fit to 24 plans on an emulated one, each within 13%."""
+    per_sample = 16_600 + (33_200 if plan.decimation > 1 else 0)
+    per_row = 36_900
+    per_cycle = 228_000 + (25_000 * plan.channels + 489 * plan.lags if plan.analogs else 0)
+    per_lesson = 47_500 * plan.channels
     return round(
         per_sample
         + per_row / plan.decimation
