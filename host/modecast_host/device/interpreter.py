@@ -68,8 +68,8 @@ class Interpreter:
             return f"the board's MicroPython has no binascii.crc32: install one that has; {_IMAGES}"
         if self.free < _LEAST_HEAP:
             return (
-                f"too little memory: {self.free:,} bytes of heap are free, and about 135,000 are "
-                "needed; free what boot.py takes, or use a board with more RAM"
+                f"too little memory: {self.free:,} bytes of heap are free, and about 126,000 are "
+                "needed, or 100,000 with --rom; free what boot.py takes, or use more RAM"
             )
         return None
 
