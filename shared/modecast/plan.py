@@ -22,10 +22,11 @@ _JOINT_CHANNELS = const(6)
 
 # Sizes, best first: the rows that the analogs search, and the regimes. A budget takes the first
 # that fits. As pairs, they would be many objects for the garbage collector to hold at once.
-_REACHES = 1536, 1152, 960, 768, 672, 576, 528, 480, 432, 384, 336, 288, 240, 192, 168, 144, 120, 96
-_REGIMES = 16, 12, 10, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 6, 4, 3, 2, 2
-# A plan of up to this many rows is lean: its other parts are cut down too.
-_LEAN_ROWS = const(144)
+_REACHES = 1536, 1152, 960, 768, 672, 576, 528, 480, 432, 384, 336, 288, 240, 192, 192
+_REGIMES = 16, 12, 10, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 6
+# After those come the lean ones, whose other parts are cut down too.
+_LEAN_REACHES = 336, 240, 192, 168, 144, 120, 96
+_LEAN_REGIMES = 8, 6, 4, 4, 3, 2, 2
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
 _FIXED_OVERHEAD = const(14_000)
@@ -89,15 +90,16 @@ class Plan:
         self._fit(memory)
 
     def _fit(self, memory: "int | None") -> None:
-        sizes, budget, float_bytes = list(zip(_REACHES, _REGIMES)), _DEFAULT_BYTES, FLOAT_BYTES
+        budget, float_bytes = _DEFAULT_BYTES, FLOAT_BYTES
+        sizes = list(zip(_REACHES, _REGIMES, [False] * len(_REACHES)))
         if memory is None:
             sizes = [size for size in sizes if 288 <= size[0] <= 768]
             # Counted at 32 bits on every runtime, so that a simulation matches the board.
             float_bytes = 4
         else:
             budget = _whole_number("memory", memory, 1, 2**40)
-        for reach, self.regimes in sizes:
-            self.is_lean = reach <= _LEAN_ROWS
+            sizes += zip(_LEAN_REACHES, _LEAN_REGIMES, [True] * len(_LEAN_REACHES))
+        for reach, self.regimes, self.is_lean in sizes:
             self._set_periods()
             self._set_sizes(reach)
             self.state_bytes = self.bytes_with(float_bytes)
