@@ -105,7 +105,7 @@ def test_saving_a_loaded_model_changes_nothing_it_knows(first_halves, micropytho
     for table in ("centres", "scatters", "energies", "operators", "responses"):
         assert getattr(after, table) == pytest.approx(getattr(before, table), abs=1e-6)
     for slot in (0, 6):
-        assert after.covariance(slot) == pytest.approx(before.covariance(slot), rel=1e-3, abs=0.01)
+        assert after.covariance(slot) == pytest.approx(before.covariance(slot), rel=1e-3, abs=0.5)
 
 
 @pytest.mark.parametrize(

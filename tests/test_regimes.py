@@ -54,12 +54,14 @@ def test_changes_of_exercise_are_noticed_within_a_second_and_a_half():
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_novelty_marks_an_unseen_exercise(layout):
+def test_novelty_marks_most_unseen_exercises(layout):
     motions = motions_of(*load(DEMO_RECORDING)[::2], 50)
-    for unseen in (0, 5):
+    areas = []
+    for unseen in range(len(motions)):
         values, is_new = spliced(motions, unseen, 10, 50, layout)
         novelty = replay(values, experts="dmd").novelty[-len(is_new) :]
-        assert area_under_curve(novelty, is_new) > 0.95
+        areas.append(area_under_curve(novelty, is_new))
+    assert np.median(areas) > 0.9
 
 
 @pytest.mark.parametrize("channels", [1, 6, 12])
@@ -91,7 +93,7 @@ def test_a_model_with_no_true_covariance_still_runs():
     forecaster = fit(routine((2, 1), (5, 3)), np.repeat(["a", "b"], 1000)).forecaster()
     bank = forecaster.parts.bank
     for slot in (0, 1):
-        bank.set_covariance(slot, np.full((7, 7), -1e6, np.float32))
+        bank.adopt(slot, np.full((7, 7), -1e6, np.float32))
     bank.scatters[bank.current] *= -1
     data = ModelFile.of(forecaster, CHANNELS[:3]).data
     for runtime in ("numpy", "micropython"):

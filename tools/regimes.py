@@ -47,7 +47,7 @@ def print_agreement(recordings: list[tuple[Series, np.ndarray, float]]) -> None:
 def print_novelty(recordings: list[tuple[Series, np.ndarray, float]], layout: str) -> None:
     print(f"\n| novelty, {layout} | " + " | ".join(f"{s} s" for s in SPLICE_SECONDS) + " |")
     print("|---" * (1 + len(SPLICE_SECONDS)) + "|")
-    rows = []
+    tables = []
     for series, labels, rate in recordings:
         motions = motions_of(series.values, labels, rate)
         areas = np.zeros((len(motions), len(SPLICE_SECONDS)))
@@ -55,9 +55,10 @@ def print_novelty(recordings: list[tuple[Series, np.ndarray, float]], layout: st
             values, is_new = spliced(motions, unseen, SPLICE_SECONDS[column], rate, layout)
             novelty = said_of(values, rate)[1][-len(is_new) :]
             areas[unseen, column] = area_under_curve(novelty, is_new)
-        rows.append(areas.mean(axis=0))
-        _print_row(series.name, *rows[-1], digits=3)
-    _print_row("mean", *np.mean(rows, axis=0), digits=3)
+        tables.append(areas)
+        _print_row(series.name, *areas.mean(axis=0), digits=3)
+    _print_row("mean", *np.mean([areas.mean(axis=0) for areas in tables], axis=0), digits=3)
+    _print_row("median motion", *np.median(np.concatenate(tables), axis=0), digits=3)
 
 
 def _print_row(name: str, *figures: float, digits: int = 2) -> None:

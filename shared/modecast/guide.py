@@ -49,6 +49,11 @@ class Guide:
         self._searches -= 1
         self._parts.bank.enter(best, is_first=fits)
 
+    def take_name(self) -> None:
+        """On a change of regime. One with no name keeps the last until `find_name` is called."""
+        bank = self._parts.bank
+        self.name = bank.regimes[bank.current].name or self.name
+
     def find_name(self) -> None:
         bank = self._parts.bank
         self.name = bank.regimes[bank.current].name

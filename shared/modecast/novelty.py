@@ -5,9 +5,6 @@ import math
 # On its first visit, a regime's fit does not make a window familiar. That distrust fades.
 _DISTRUST = 4
 _DISTRUST_WINDOWS = 22
-_LEAD_WEIGHT = 1
-_DRIFT_WEIGHT = 1
-_MAX_STRANGENESS = 4
 _GAIN = 0.44
 # The strangeness that gives a novelty of one half, and how steeply it rises there.
 _NOVEL = 1.6
@@ -26,20 +23,20 @@ class Novelty:
         self.forget_rival()
 
     def forget_rival(self) -> None:
-        self._rival = _MAX_STRANGENESS * 1.0
+        self._rival = math.inf
 
     def take_own(self, misfit: float, drift: float, first_visit: int) -> None:
         """Begin a window. `first_visit` is the regime's age if this is that, and else 0."""
         self._smoothed = self._strangeness()
         self.distrust = math.exp(-first_visit / _DISTRUST_WINDOWS) if first_visit else 0.0
-        self._own = misfit + _DISTRUST * self.distrust + _DRIFT_WEIGHT * drift
+        self._own = misfit + _DISTRUST * self.distrust + drift
         self._publish()
 
     def take_rival(self, misfit: float, lead: float) -> None:
         # A new motion may lie within a broad old one. It then fits its own regime far better.
         if lead < 0:
-            misfit -= _LEAD_WEIGHT * self.distrust * lead
-        self._rival = min(misfit, _MAX_STRANGENESS)
+            misfit -= self.distrust * lead
+        self._rival = misfit
         self._publish()
 
     def _strangeness(self) -> float:

@@ -172,8 +172,8 @@ class Plan:
             rows += (self.lag_blocks + 2) * self.stride
             count += 2 * self.lags + self.ring_rows // self.lag_spacing
         joint = feature_counts(channels)[1]
-        count += rows * channels + (joint + 1) ** 2 + joint**2
+        count += rows * channels + joint**2 + (0 if self.is_lean else (joint + 1) ** 2)
         count += self.regimes * (self.operator_size + self.response_size + gaussian_size(channels))
-        # A regime's correlations are kept in 16 bits.
-        each = _REGIME_OVERHEAD + joint**2 * (2 - float_bytes)
+        # A regime's correlations are kept as bytes.
+        each = _REGIME_OVERHEAD + joint**2 * (1 - float_bytes)
         return count * float_bytes + _FIXED_OVERHEAD + self.regimes * each

@@ -16,16 +16,15 @@ FITS_REMEMBERED = 8
 _RESPONSES_REMEMBERED = 120
 _RECALL = 0.6
 _IDS = 256
-_FULL_CORRELATION = 32767
+_FULL_CORRELATION = 127
 
-# A new regime starts with these variances: a level's as a share of its window's.
-_FIRST_LEVEL_SCATTER = 0.99
-_FIRST_ENERGY_SCATTER = 2.3
+# A new regime starts with these variances, and for each level with that of its window.
+_FIRST_ENERGY_SCATTER = 2
 _FIRST_PITCH_SCATTER = 0.17
 # In windows.
-FIRST_SCATTER_WEIGHT = 0.49
+FIRST_SCATTER_WEIGHT = 0.5
 # Two regimes whose centres lie fewer deviations apart than this, on average, are one motion.
-SAME_MOTION = 1.0
+SAME_MOTION = 1
 
 
 class Regime:
@@ -59,16 +58,16 @@ class Bank:
         self.regimes = [Regime() for _ in range(plan.regimes)]
         self.centres = zeros(plan.regimes, size)
         self.scatters = zeros(plan.regimes, size)
-        # Only the current regime's covariance changes, so the rest wait in half the room.
+        # Only the current regime's covariance changes, so the rest wait as bytes.
         self._covariance = zeros(joint, joint)
-        self._correlations = np.zeros((plan.regimes, joint * joint), dtype=np.int16)
+        self._correlations = np.zeros((plan.regimes, joint * joint), dtype=np.int8)
         self.energies = zeros(plan.regimes, plan.channels)
         self.operators = zeros(plan.regimes, plan.operator_size)
         self.responses = zeros(plan.regimes, plan.response_size)
         self.joint = joint
         self.current = 0
         self.stay = 0
-        self._plan = plan
+        self.plan = plan
         self._signature = signature
         self._last_id = 0
         self._recall = 0.0
@@ -81,14 +80,10 @@ class Bank:
         covariance *= self._correlations[slot].reshape(covariance.shape)
         return covariance
 
-    def set_covariance(self, slot: int, covariance: Array) -> None:
-        """Its diagonal must be the slot's scatters."""
-        correlations = covariance / _outer(np.sqrt(abs(np.diag(covariance)) + TINY))
-        correlations = clip(correlations, -1.0, 1.0)
-        correlations *= _FULL_CORRELATION
-        store(self._correlations[slot], np.array(correlations, dtype=np.int16))
-        if slot == self.current:
-            store(self._covariance, covariance)
+    def _shelve(self, slot: int, covariance: Array) -> None:
+        correlations = _outer(np.sqrt(_FULL_CORRELATION / (np.diag(covariance) + TINY)))
+        correlations *= covariance
+        store(self._correlations[slot], np.array(np.around(correlations), dtype=np.int8))
 
     def moments(self, slot: int) -> "tuple[Array, Array, Array]":
         return self.centres[slot], self.scatters[slot], self.energies[slot]
@@ -105,13 +100,13 @@ class Bank:
 
     def rows_held(self) -> int:
         """How long the current motion has lasted: it is recognised about two windows in."""
-        return self.stay * self._plan.look_rows + 2 * self._plan.window_rows
+        return self.stay * self.plan.look_rows + 2 * self.plan.window_rows
 
     def mean(self, slot: int) -> Array:
-        return self.centres[slot][1 : 1 + self._plan.channels]
+        return self.centres[slot][1 : 1 + self.plan.channels]
 
     def variance(self, slot: int) -> Array:
-        return self.energies[slot] + self.scatters[slot][1 : 1 + self._plan.channels]
+        return self.energies[slot] + self.scatters[slot][1 : 1 + self.plan.channels]
 
     def nearest_rival(self) -> int:
         """The settled regime, other than the current one, that is nearest the window, or -1."""
@@ -132,7 +127,7 @@ class Bank:
 
     def response_weights(self, recent_variance: Array, patchy: int) -> Array:
         """Gives each sound channel the same say in the current regime's free response."""
-        channels = self._plan.channels
+        channels = self.plan.channels
         weights = (1 / channels) / np.maximum(self.variance(self.current), recent_variance * 0.01)
         return weights * trust_of(patchy, channels) if patchy else weights
 
@@ -181,8 +176,9 @@ class Bank:
             for regime in self.regimes:
                 regime.idle = min(regime.idle + self.stay + 1, MAX_WINDOWS)
             left.idle = 0
-            self.set_covariance(self.current, self._covariance)
-        store(self._covariance, self.covariance(slot))
+            self._shelve(self.current, self._covariance)
+        if self.regimes[slot].windows:
+            store(self._covariance, self.covariance(slot))
         regime = self.regimes[slot]
         self.current, self.stay = slot, 0
         # A regime that was only just left, or never well learnt, has less to add.
@@ -215,13 +211,15 @@ class Bank:
         regime.windows = max(regime.windows, WINDOWS_TO_SETTLE)
         for variances in (self.scatters[slot], self.energies[slot]):
             store(variances, abs(variances))
-        self.set_covariance(slot, covariance)
+        limit = _outer(np.sqrt(self.scatters[slot][: self.joint]))
+        covariance = clip(covariance, -limit, limit)
+        covariance += np.diag(np.diag(limit - covariance))
+        self._shelve(slot, covariance)
+        if slot == self.current:
+            store(self._covariance, covariance)
 
-    def start(self, width: float) -> bool:
-        """Begin a new regime, or an unsettled one anew, at the latest window. False if no room.
-
-        `width` multiplies how far its levels are expected to range.
-        """
+    def start(self) -> bool:
+        """Begin a new regime, or an unsettled one anew, at the latest window. False if no room."""
         slot, signature = self.current, self._signature
         if self.regimes[slot].is_settled():
             slot = self._free_slot()
@@ -233,20 +231,19 @@ class Bank:
                 self._last_id = (self._last_id + 1) % _IDS
             self.regimes[slot].id = self._last_id
         self.clear(slot)
-        self.regimes[slot].windows = 1
-        centre, scatter, energy = self.moments(slot)
-        centre += signature.latest
-        energy += signature.variance
-        scatter += first_scatter(signature.variance * width) * signature.says
         self.enter(slot)
-        self._covariance *= 0.0
-        self._covariance += np.diag(scatter[: self.joint])
+        self.regimes[slot].windows = 1
+        scatter = first_scatter(signature.variance)
+        scatter *= signature.says
+        for row, first in zip(self.moments(slot), (signature.latest, scatter, signature.variance)):
+            store(row, first)
+        store(self._covariance, np.diag(scatter[: self.joint]))
         return True
 
     def rows(self, slot: int) -> "tuple[Array, ...]":
         """All that is kept of a regime, but for its covariance."""
         rows = self.moments(slot) + (self.operators[slot],)
-        return rows + (self.responses[slot],) if self._plan.response_size else rows
+        return rows + (self.responses[slot],) if self.plan.response_size else rows
 
     def _free_slot(self) -> int:
         """An unused slot, or else that of the unnamed regime seen least for its age."""
@@ -257,25 +254,30 @@ class Bank:
         others = [slot for slot in others if slot != self.current]
         age = self.stay + _HALVING_ABSENCE
         slot = min(others, key=lambda slot: regimes[slot].windows / (regimes[slot].idle + age))
-        if regimes[slot].windows:
-            self._merge_away(slot)
         return slot
 
-    def _merge_away(self, slot: int) -> None:
-        """Fold a regime into its nearest neighbour, if that is the same motion."""
-        regimes, distances = self.regimes, self.distances_from(slot)
-        others = [other for other in range(len(regimes)) if other != slot]
+    def make_room(self) -> None:
+        """If `start` would evict a regime that has a twin, fold it into that one."""
+        regimes, slot = self.regimes, self._free_slot()
+        if slot == self.current or not (
+            regimes[slot].windows and regimes[self.current].is_settled()
+        ):
+            return
+        distances = self.distances_from(slot)
+        others = [
+            other for other in range(len(regimes)) if other != slot and regimes[other].windows
+        ]
         nearest = min(others, key=lambda other: distances[other])
         if distances[nearest] < SAME_MOTION and not regimes[nearest].name:
             windows = regimes[slot].windows + regimes[nearest].windows
             for kept, lost in zip(self.rows(nearest), self.rows(slot)):
                 _move(kept, lost, regimes[slot].windows / windows)
-            regimes[nearest].windows = min(windows, MAX_WINDOWS)
+            regimes[nearest].windows, regimes[slot].windows = min(windows, MAX_WINDOWS), 0
 
 
 def first_scatter(variance: Array) -> Array:
     """What is expected of a regime of which one window, with this variance, is known."""
-    levels = (variance * _FIRST_LEVEL_SCATTER).tolist()
+    levels = variance.tolist()
     return floats([_FIRST_PITCH_SCATTER] + levels + [_FIRST_ENERGY_SCATTER] * len(levels))
 
 

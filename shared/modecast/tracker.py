@@ -33,14 +33,10 @@ _EXCESS_PER_FALSE_EXIT = 2
 # ...or when its whitened gaps keep to one side, as those of a narrower motion within it do.
 _DRIFT_GAIN = 0.12
 _DRIFT_LIMIT = 0.7
-# Each new start of an unsettled regime expects wider levels, so that a slow swing fits at last.
-_WIDENING = 2
-_MAX_WIDTH = 10_000
 
 # Below this misfit, a rival is tried only now and then.
-_GOOD_FIT = 0.8
+_GOOD_FIT = 0.9
 # A rival takes over when its lead in cost adds up. It needs none over an unsettled regime...
-_HANDICAP = 0.16
 _HEAD_START = 1
 _MAX_LEAD = 2
 _MAX_DEFICIT = 1
@@ -64,11 +60,11 @@ class Tracker:
         self.guide: Guide | None = None
         self._bank = bank
         self._signature = signature
-        self._whitener = Whitener(bank.joint)
+        # A lean plan would rather build one for each use than keep it.
+        self._whitener = None if bank.plan.is_lean else Whitener(bank.joint)
         self._novelty = Novelty()
         self._gap = zeros(signature.size)
         self._drift = zeros(signature.size)
-        self._width = 1.0
         self.begin()
 
     @property
@@ -82,7 +78,7 @@ class Tracker:
         self._novelty.forget_rival()
         self._square = self._cost = self._excess = self._lead = 0.0
         self._rival = -1
-        self._is_leaving = self._is_returning = self._is_challenged = False
+        self.is_leaving = self._is_returning = self._is_challenged = False
 
     def compare(self) -> None:
         """Weigh the window against the current regime."""
@@ -91,7 +87,7 @@ class Tracker:
         if not regime.windows:
             return
         voters = signature.voters or 1
-        gap, whitened, scales = self._whitener.whiten(signature, bank, bank.current)
+        gap, whitened, scales = self._whiten(bank.current)
         raw(self._gap)[:] = raw(gap)
         square = self._square = float(dot(whitened, whitened)) / voters
         misfit = math.log(square + _MISFIT_OFFSET)
@@ -106,10 +102,10 @@ class Tracker:
             limit += _YOUTH_ALLOWANCE * (1 - regime.windows / _YOUTH)
         excess = self._excess = max(0.0, self._excess + min(misfit - limit, _MAX_EXCESS))
         patience = _EXCESS_TO_LEAVE + _EXCESS_PER_FALSE_EXIT * regime.false_exits
-        self._is_leaving = excess > patience or (drift > _DRIFT_LIMIT and regime.is_settled())
-        self.is_steady = not (excess or self._lead > _MAX_LEAD)
+        self.is_leaving = excess > patience or (drift > _DRIFT_LIMIT and regime.is_settled())
+        self.is_steady = not excess
 
-        is_due = bank.stay < 2 or not bank.stay % (2 if self._novelty.distrust > 0.2 else 4)
+        is_due = bank.stay < 2 or not bank.stay % (2 if self._novelty.distrust > 0.3 else 4)
         self._is_challenged = is_due or misfit > _GOOD_FIT or self._lead > 0
         if self._is_challenged:
             self._cost = self._cost_of(misfit, scales)
@@ -123,7 +119,7 @@ class Tracker:
             if not self._is_new:
                 self._novelty.forget_rival()
             return
-        _, whitened, scales = self._whitener.whiten(signature, bank, self._rival)
+        _, whitened, scales = self._whiten(self._rival)
         misfit = math.log(float(dot(whitened, whitened)) / (signature.voters or 1) + _MISFIT_OFFSET)
         lead = self._cost - self._cost_of(misfit, scales)
         self._novelty.take_rival(misfit, lead)
@@ -131,8 +127,7 @@ class Tracker:
         # A named regime was learnt whole and is meant to be found.
         regime, rival = bank.regimes[bank.current], bank.regimes[self._rival]
         is_favoured = not regime.is_settled() or (rival.name and not regime.name)
-        lead += _HEAD_START if is_favoured else -_HANDICAP
-        lead = min(lead, _MAX_LEAD)
+        lead = min(lead + (_HEAD_START if is_favoured else 0), _MAX_LEAD)
         # Between two names, the better one will do however it fits.
         if not (regime.name and rival.name):
             lead = min(lead, _RIVAL_SLOPE * (_RIVAL_LIMIT - misfit))
@@ -152,16 +147,22 @@ class Tracker:
             self.begin()
         elif self._is_returning:
             self._return()
-        elif (self._is_leaving or not bank.regimes[bank.current].windows) and self._start():
+        elif (self.is_leaving or not bank.regimes[bank.current].windows) and bank.start():
             # The very first regime has nothing to be unlike.
             self.begin(is_new=len(bank.ids()) > 1)
-        elif self._is_leaving and self._lead > 0:
+        elif self.is_leaving and self._lead > 0:
             # Names fill the bank, and the nearest has to do.
             self._return()
         else:
             self._stay()
             return False
         return True
+
+    def _whiten(self, slot: int) -> "tuple[Array, Array, Array]":
+        whitener = self._whitener
+        if whitener is None:
+            whitener = Whitener(self._bank.joint)
+        return whitener.whiten(self._signature, self._bank, slot)
 
     def _cost_of(self, misfit: float, scales: Array) -> float:
         volume = 2 * float(total(np.log(scales))) / (self._signature.voters or 1)
@@ -170,16 +171,6 @@ class Tracker:
     def _return(self) -> None:
         self._bank.return_to(self._rival)
         self.begin()
-
-    def _start(self) -> bool:
-        bank = self._bank
-        regime = bank.regimes[bank.current]
-        is_again = regime.windows and not regime.is_settled()
-        width = min(self._width * _WIDENING, _MAX_WIDTH) if is_again else 1.0
-        if not bank.start(width):
-            return False
-        self._width = width
-        return True
 
     def _stay(self) -> None:
         bank = self._bank

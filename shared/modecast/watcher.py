@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 # Chores come in rounds of six looks. In the first round, each also tends the overall scale.
 _ROUND = 6
 _STAY_TO_KEEP_OPERATORS = 6
+# Steps that only a change of regime brings.
+_RECALL = -1
+_MAKE_ROOM = -2
 
 
 class Watcher:
@@ -32,17 +35,25 @@ class Watcher:
         elif step == 1:
             if self._is_whole:
                 parts.tracker.challenge()
+                if parts.tracker.is_leaving and all(each.windows for each in parts.bank.regimes):
+                    self._step = _MAKE_ROOM
             elif not self._chore:
                 # The forecasts need a scale as early as can be.
                 self._do_chore(parts)
         elif step == 2:
-            tracker = parts.tracker
-            if self._is_whole and tracker.decide():
-                parts.recall()
-                if tracker.guide:
-                    tracker.guide.find_name()
+            if self._is_whole and parts.tracker.decide():
+                self._step = _RECALL
+                if parts.tracker.guide:
+                    parts.tracker.guide.take_name()
             else:
                 self._do_chore(parts)
+        elif step == _MAKE_ROOM:
+            parts.bank.make_room()
+            self._step = 2
+        elif step == _RECALL:
+            parts.recall()
+            if parts.tracker.guide:
+                parts.tracker.guide.find_name()
 
     def keep_operators(self, parts: "Parts") -> None:
         """Call after a refit: a motion that has lasted a while remembers its operators."""

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from .signature import Signature
 
 # No one feature counts for more deviations than this.
-_MAX_DEVIATIONS = 7.0
-# Each variance is widened by this factor, which keeps the matrix positive definite at 32 bits.
-_WIDENING = 1.005
+_MAX_DEVIATIONS = 7
+# Each variance is widened by this factor, so that rounded correlations stay positive definite.
+_WIDENING = 1.02
 # Above the squared length of any whitened gap.
 _CORNER = 1e9
 
@@ -63,7 +63,7 @@ class Whitener:
         try:
             factor = np.linalg.cholesky(self._work)
         except ValueError:
-            # Only a model can bring what is no covariance. It is used without correlations.
+            # Rounding or a model may leave what is no covariance. Do without its correlations.
             inner *= 0.0
             self._diagonal[:] = variances
             factor = np.linalg.cholesky(self._work)
