@@ -27,10 +27,11 @@ def bench(
 ) -> None:
     """Measure cost and memory per sample, beside RLS and textbook DMD."""
     from ..benchmark import run_benchmark, run_on_board, show_benchmark
+    from ..numerics.threads import one_thread
 
     settings = {"channels": channels, "horizon": horizon.samples(rate), "rate": rate}
     if not port:
-        figures = run_benchmark(runtime, settings, samples or 1200)
+        figures = one_thread(run_benchmark)(runtime, settings, samples or 1200)
     elif runtime == "numpy":
         figures = run_on_board(port, settings, samples or 240)
     else:
