@@ -9,6 +9,7 @@ from .ring import Ring
 from .scale import Scale
 
 _SLOW_SECONDS = const(0.5)
+_SLOW_MATCHES = const(3)
 _QUICK_SECONDS = const(0.06)
 _QUICK_HORIZONS = const(0.12)
 _DOUBT = const(0.85)
@@ -35,10 +36,9 @@ class Analogs:
         self._level = live.level
         # Column j is ring row j * spacing.
         self._distances = zeros(2, lags)
-        memories = (
-            _SLOW_SECONDS * plan.pace, _QUICK_SECONDS * plan.pace + _QUICK_HORIZONS * plan.horizon
-        )  # fmt: skip
-        self._keep = floats([[math.exp(-plan.cycle / memory)] for memory in memories])
+        slow = max(_SLOW_SECONDS * plan.pace, _SLOW_MATCHES * plan.cycle)
+        quick = _QUICK_SECONDS * plan.pace + _QUICK_HORIZONS * plan.horizon
+        self._keep = floats([[math.exp(-plan.cycle / memory)] for memory in (slow, quick)])
 
         # |a - b|² is |a|² - 2ab + |b|², so each row's squared norm is kept beside the ring.
         self._norms = zeros(plan.ring_rows // spacing + spacing - 1)

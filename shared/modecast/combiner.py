@@ -7,6 +7,7 @@ from .ridge import Moments
 from .scale import Scale
 
 _SECONDS = const(2.5)
+_LEAST_LESSONS = const(16)
 _RIDGE = const(11.0)
 # Holding is mostly noise, so its share needs more evidence.
 _HOLD_RIDGE = const(33.0)
@@ -30,7 +31,8 @@ class Combiner:
 
     def __init__(self, plan: Plan, live: Frame, scale: Scale, shared_weights: Array) -> None:
         count = plan.experts
-        self._moments = Moments(count + 1, 1 - plan.lesson_period / (_SECONDS * plan.pace))
+        lessons = max(_LEAST_LESSONS, _SECONDS * plan.pace / plan.lesson_period)
+        self._moments = Moments(count + 1, 1 - 1 / lessons)
         self._scale = scale
         self.inputs = live.block[2 : count + plan.taps]
         self._shared_weights = shared_weights

@@ -6,6 +6,7 @@ from .plan import Plan
 from .ring import Ring
 
 _LEVEL_SECONDS = const(2.0)
+_LEVEL_STRIDES = const(12)
 _MEAN_SECONDS = const(15.0)
 _VARIANCE_SECONDS = const(30.0)
 _RANGE_SECONDS = const(4.0)
@@ -31,7 +32,7 @@ class Scale:
         # How far from the latest sample a forecast may lie.
         self.max_rise = zeros(channels)
         self.max_fall = zeros(channels)
-        self._level_span = round(_LEVEL_SECONDS * plan.row_pace / plan.stride)
+        self._level_span = max(_LEVEL_STRIDES, round(_LEVEL_SECONDS * plan.row_pace / plan.stride))
         self._mean_span = round(_MEAN_SECONDS * plan.row_pace / plan.stride)
         self._variance_span = round(_VARIANCE_SECONDS * plan.row_pace / plan.decision_rows)
         self._range_rows = int(_RANGE_SECONDS * plan.row_pace)
