@@ -1,6 +1,6 @@
 """Blend the experts by ridge regression on their recent forecasts."""
 
-from .arrays import Array, const, dot, floats, identity, np, raw, store, zeros
+from .arrays import Array, const, dot, floats, np, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import Plan
 from .ridge import Moments
@@ -40,8 +40,8 @@ class Combiner:
         prior = floats(
             (_PRIOR if plan.stride > 1 else _PRIOR_SLOW) if plan.analogs else _PRIOR_ALONE
         )
-        self._ridge, self._pull = identity(count) * _RIDGE, prior * _RIDGE
-        self._ridge[-1, -1] = _HOLD_RIDGE
+        self._ridge = floats([_RIDGE] * (count - 1) + [_HOLD_RIDGE])
+        self._pull = prior * self._ridge
         self._energy_weights = floats([_OUTCOME_ENERGY] + [_FORECAST_ENERGY / count] * count)
         # With holding's share less 1, so that the blend is a change from the last sample.
         self.shares = prior
@@ -82,7 +82,8 @@ class Combiner:
     def refit(self) -> None:
         # The ridge keeps this system near 1, so it needs none of the care that `solve` takes.
         gram, shares = self._moments.gram, raw(self.shares)
-        inverse = np.linalg.inv(gram[1:, 1:] + self._ridge)
-        shares[:] = raw(dot(inverse, gram[0, 1:] + self._pull))
+        system = np.diag(self._ridge)
+        system += gram[1:, 1:]
+        shares[:] = raw(dot(np.linalg.inv(system), gram[0, 1:] + self._pull))
         shares[-1] -= 1
         self.fold()

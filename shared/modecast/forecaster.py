@@ -42,7 +42,7 @@ class Forecaster:
         from .parts import Parts
 
         plan = self.plan = Plan(channels, horizon, rate, memory, experts)
-        with Packing(300) if plan.is_lean else Packing():
+        with Packing():
             parts = self.parts = Parts(plan)
             self._shape = (plan.channels,)
             self._learner = Learner(parts)

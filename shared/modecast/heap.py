@@ -4,6 +4,7 @@ import gc
 import sys
 
 from .arrays import const
+from .plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 
 _gc: "Any" = gc if sys.implementation.name != "cpython" else None
 _has_threshold = hasattr(_gc, "threshold")
+# Between collections. Fewer would pack tighter, and take longer.
+_PACKING_BYTES = const(1500)
 _MAX_PLUGS = const(160)
 # This many blocks in a row are open heap rather than a hole.
 _OPEN_RUN = const(8)
@@ -18,18 +21,12 @@ _LARGEST_BLOCK = const(32)
 
 
 class Packing:
-    """Build long-lived objects within this, so that each fills the holes left by those before.
-
-    It collects garbage after every `step` bytes. A smaller step packs tighter, and takes longer.
-    """
-
-    def __init__(self, step: int = 1500) -> None:
-        self._step = step
+    """Build long-lived objects within this, so that each fills the holes left by those before."""
 
     def __enter__(self) -> None:
         if _has_threshold:
             self._usual = _gc.threshold()
-            _gc.threshold(self._step)
+            _gc.threshold(_PACKING_BYTES)
 
     def __exit__(self, *_: object) -> None:
         if _has_threshold:
@@ -37,10 +34,8 @@ class Packing:
 
 
 class Heap:
-    """`reserve` is the most garbage that is made between two calls of `offer_collection`."""
-
-    def __init__(self, reserve: int) -> None:
-        self._reserve = reserve
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self._plugs: object = None
         self._threshold = 0
 
@@ -49,6 +44,7 @@ class Heap:
 
         After a collection the allocator searches from the first free block. While a small hole is
         left, every larger allocation scans the whole live heap, which adds a sixth to our cost.
+        A lean plan would rather have the bytes.
         """
         if not _gc:
             return
@@ -56,7 +52,7 @@ class Heap:
         _gc.collect()
         chain: object = None
         run = 0
-        for _ in range(_MAX_PLUGS):
+        for _ in range(0 if self._plan.is_lean else _MAX_PLUGS):
             link = (chain,)
             run = run + 1 if run and 0 < id(link) - id(chain) <= _LARGEST_BLOCK else 1
             chain = link
@@ -65,8 +61,9 @@ class Heap:
         chain = link = None  # type: ignore[assignment]
         _gc.collect()
         # With little to spare, collecting early would mean collecting at nearly every rest.
-        spare = _gc.mem_free() - self._reserve
-        self._threshold = spare if _has_threshold and spare > self._reserve else 0
+        reserve = self._plan.garbage_reserve
+        spare = _gc.mem_free() - reserve
+        self._threshold = spare if _has_threshold and spare > reserve else 0
 
     def offer_collection(self) -> None:
         """Collect now, on a light sample, if the heap might otherwise fill on a heavy one."""

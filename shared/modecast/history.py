@@ -12,7 +12,7 @@ _MAX_ANCHOR_SIZE = const(6.0)
 
 class History:
     def __init__(self, plan: Plan) -> None:
-        self.ring = Ring(plan.ring_rows, plan.channels, plan.stride)
+        self.ring = Ring(plan.ring_rows, plan.channels, 2 if plan.is_lean else plan.stride)
         self._rings = [(self.ring, plan.response_rows)]
         self._length = plan.response_rows
         self._anchor = 0

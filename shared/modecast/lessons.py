@@ -43,7 +43,7 @@ class Lessons:
         self.count = self.doubtful = 0
         self.trust: Array | None = None
         self._plan = plan
-        self._live, self._lesson = raw(live.block), raw(lesson.block)
+        self._live = raw(live.block)
         queue = self._queue = zeros(plan.pending, len(self._live))
         self._slots = [raw(queue[index]) for index in range(plan.pending)]
         self._doubts = [0] * plan.pending
@@ -51,8 +51,7 @@ class Lessons:
         self.oldest = self.newest = self._jitter = self._clock = self._next_filing = 0
         # Where in the newest slot the sample after it belongs, until that has come.
         self._next_place = 0
-        self._targets = lesson.shared[plan.taps :]
-        self._outcomes = (raw(self._targets[0]), raw(lesson.coupled[-1]), raw(lesson.experts[0]))
+        self._outcomes = (raw(lesson.shared[-2]), raw(lesson.coupled[-1]), raw(lesson.experts[0]))
 
     def tick(self, sample: Array, missing: int) -> bool:
         """Take in a sample, as a `raw` handle. True if its frame should be filed."""
@@ -95,9 +94,10 @@ class Lessons:
         if doubtful + 1 == 1 << channels:
             return
         outcome, coupled_outcome, experts_outcome = self._outcomes
-        self._lesson[:] = self._slots[oldest]
+        raw(self.lesson.block)[:] = self._slots[oldest]
         outcome[:] = sample
-        self._targets -= self.lesson.level
+        targets = self.lesson.shared[-2:]
+        targets -= self.lesson.level
         coupled_outcome[:] = outcome
         experts_outcome[:] = outcome
         self.doubtful = doubtful

@@ -27,7 +27,7 @@ class Parts:
         self.plan = plan
         # A trained model brings one more expert.
         self.deep: Any = None
-        self.heap = Heap(plan.garbage_reserve)
+        self.heap = Heap(plan)
         self.history = History(plan)
         self.signature = Signature(plan)
         self.bank = Bank(plan, self.signature)

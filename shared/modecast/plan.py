@@ -29,7 +29,11 @@ _LEAN_REACHES = 336, 240, 192, 168, 144, 120, 96
 _LEAN_REGIMES = 8, 6, 4, 4, 3, 2, 2
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
-_FIXED_OVERHEAD = const(14_000)
+_FIXED_OVERHEAD = const(10_150)
+_LEAN_OVERHEAD = const(8_050)
+# Small arrays and numbers, in floats.
+_SUNDRY = const(300)
+_CHANNEL_OVERHEAD = const(48)
 _REGIME_OVERHEAD = const(100)
 
 
@@ -176,4 +180,6 @@ class Plan:
         count += self.regimes * (self.operator_size + self.response_size + gaussian_size(channels))
         # A regime's correlations are kept as bytes.
         each = _REGIME_OVERHEAD + joint**2 * (1 - float_bytes)
-        return count * float_bytes + _FIXED_OVERHEAD + self.regimes * each
+        fixed = _LEAN_OVERHEAD if self.is_lean else _FIXED_OVERHEAD
+        fixed += channels * _CHANNEL_OVERHEAD
+        return (count + _SUNDRY) * float_bytes + fixed + self.regimes * each
