@@ -70,7 +70,7 @@ class Bank:
         self.plan = plan
         self._signature = signature
         self._last_id = 0
-        self._recall = 0.0
+        self.recall_share = 0.0
 
     def covariance(self, slot: int) -> Array:
         if slot == self.current:
@@ -133,7 +133,7 @@ class Bank:
 
     def recall(self, operators: Array) -> bool:
         """On coming back to a regime, move `operators` toward what it learnt. True if moved."""
-        share, self._recall = self._recall, 0.0
+        share, self.recall_share = self.recall_share, 0.0
         if share:
             _move(operators, self.operators[self.current], share)
         return share > 0
@@ -184,7 +184,7 @@ class Bank:
         # A regime that was only just left, or never well learnt, has less to add.
         absence = 1 if is_first else min(1, regime.idle / _LONG_ABSENCE)
         worth = regime.fits / FITS_REMEMBERED * absence
-        self._recall = 0.0 if worth < 1 / 3 else 1.0 if is_first else _RECALL * worth
+        self.recall_share = 0.0 if worth < 1 / 3 else 1.0 if is_first else _RECALL * worth
 
     def return_to(self, slot: int) -> None:
         """A regime that is left before it has settled is dropped, and its id is used again."""

@@ -132,9 +132,10 @@ class Tracker:
         if not (regime.name and rival.name):
             lead = min(lead, _RIVAL_SLOPE * (_RIVAL_LIMIT - misfit))
         self._lead = max(0.0 if regime.is_settled() else -_MAX_DEFICIT, self._lead + lead)
-        # Part of each cycle of a new motion may be like the one that was just left for it.
-        is_reclaiming = not (regime.is_settled() or rival.idle)
-        self._is_returning = self._lead > _LEAD_TO_RETURN * (2 if is_reclaiming else 1) or (
+        # Part of each cycle may be like another motion. So it takes twice the lead to win from a
+        # settled regime that fits, or back from the one that has only just taken over.
+        is_doubtful = not (self._excess if regime.is_settled() else rival.idle)
+        self._is_returning = self._lead > _LEAD_TO_RETURN * (2 if is_doubtful else 1) or (
             self._excess > _EXCESS_TO_YIELD and misfit < _RECOGNITION
         )
 

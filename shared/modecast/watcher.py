@@ -42,9 +42,11 @@ class Watcher:
                 self._do_chore(parts)
         elif step == 2:
             if self._is_whole and parts.tracker.decide():
-                self._step = _RECALL
-                if parts.tracker.guide:
-                    parts.tracker.guide.take_name()
+                guide = parts.tracker.guide
+                if guide:
+                    guide.take_name()
+                if guide or parts.bank.recall_share:
+                    self._step = _RECALL
             else:
                 self._do_chore(parts)
         elif step == _MAKE_ROOM:
