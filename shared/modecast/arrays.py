@@ -69,10 +69,6 @@ def store(target: Array, values: Array) -> None:
     raw(target)[:] = raw(values)
 
 
-def peak_of(values: Array) -> float:
-    return float(np.max(abs(values)))
-
-
 def clip(values: Array, low: "Array | float", high: "Array | float") -> Array:
     # Both modules' own `clip` is slower than this.
     return np.minimum(np.maximum(values, low), high)

@@ -2,7 +2,7 @@
 
 import math
 
-from .arrays import Array, const, dot, identity, np, peak_of
+from .arrays import FLOAT, Array, const, dot, np
 
 _SUBSPACE_ITERATIONS = const(4)
 _MAX_QR_STEPS = const(30)
@@ -14,6 +14,10 @@ _QR_SCALE = const(1e4)
 def _orthonormal(matrix: Array) -> Array:
     peak = peak_of(matrix)
     return np.linalg.qr(matrix * (_QR_SCALE / max(peak, 1e-30)))[0]
+
+
+def peak_of(values: Array) -> float:
+    return float(np.max(abs(values)))
 
 
 def leading_subspace(gram: Array, size: int) -> "tuple[Array, list[float]]":
@@ -45,7 +49,9 @@ def eigenvalues(matrix: Array) -> "list[tuple[float, float]]":
                 steps += 1
                 if steps % 10 == 0:  # a nudge, in case the shifts are in a cycle
                     trace, determinant = 1.5 * trace + 1e3 * tolerance, 0.5 * determinant
-                shifted = dot(matrix, matrix) - matrix * trace + identity(size) * determinant
+                shifted = (
+                    dot(matrix, matrix) - matrix * trace + np.eye(size, dtype=FLOAT) * determinant
+                )
                 turn = _orthonormal(shifted)
                 matrix = dot(turn.T, dot(matrix, turn))
                 continue

@@ -36,7 +36,9 @@ class Interval:
         error = lesson.forecast - lesson.level
         error -= lesson.experts[0]
         error = abs(error)
-        push = (error > lesson.spread) * _FACTOR_STEP - _FACTOR_STEP * _MISS_RATE
+        push = (error > lesson.spread) * self._factor
+        push -= self._factor * _MISS_RATE
+        push *= _FACTOR_STEP
         error -= self._error
         gain = self._gain
         if self._count * gain < 1:
@@ -47,7 +49,6 @@ class Interval:
             push *= lessons.trust
             error *= lessons.trust
         self._error += error
-        push *= self._factor
         self._factor += push
         store(self._spread, self._error * self._factor)
 

@@ -1,6 +1,5 @@
 """Learning and deciding, shared out in turns so that no sample bears much of it."""
 
-from .arrays import const
 from .lessons import WRAP
 
 TYPE_CHECKING = False
@@ -8,10 +7,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .parts import Parts
-
-
-# From 40 Hz up, a chore is done once in this many rows. A slower stream has one in every stride.
-_CHORE_ROWS = const(16)
 
 
 class Learner:
@@ -25,7 +20,8 @@ class Learner:
         self._stride = plan.stride
         self._turns = _turns(_TURNS[plan.stride])
         self._turn_count = len(self._turns)
-        self._turn = self._part = self._chore = self._chore_wait = 0
+        self._turn = self._part = self._chore = 0
+        self._is_idle = True
         self._lesson = self._shared_lesson = 0
 
     def observe(self, parts: "Parts") -> None:
@@ -62,11 +58,11 @@ class Learner:
             parts.shared.learn(lessons)
 
     def _do_chore(self, parts: "Parts") -> None:
-        if self._chore_wait <= 0:
-            self._chore_wait += _CHORE_ROWS if self._stride > 4 else self._stride
+        # Every other stride goes without, unless a slow stream has time to spare.
+        self._is_idle = not self._is_idle and self._stride > 4
+        if not self._is_idle:
             chore, self._chore = self._chore, (self._chore + 1) % len(_CHORES)
             _CHORES[chore](self, parts)
-        self._chore_wait -= self._stride
 
     def _watch(self, parts: "Parts") -> None:
         parts.watcher.step(parts)

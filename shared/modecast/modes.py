@@ -7,8 +7,8 @@ it with its own frequency and decay. So one short vector holds a regime's one-st
 
 import math
 
-from .arrays import Array, const, dot, floats, np, peak_of, total, zeros
-from .eigen import eigenvalues, leading_subspace
+from .arrays import Array, const, dot, floats, np, total, zeros
+from .eigen import eigenvalues, leading_subspace, peak_of
 from .plan import Plan
 from .refinement import refine
 from .ridge import solve

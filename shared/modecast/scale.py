@@ -84,8 +84,9 @@ class Scale:
         store(self.max_rise, span * _RANGE_MARGIN)
         store(self.max_fall, -self.max_rise)
         span *= span
-        if np.any(self.variance * (1 / _WILD) > span + self._resolution()):
-            self._forget_burst(middle, self.variance * (1 / _WILD) <= span)
+        is_sound = self.variance <= (span + self._resolution()) * _WILD
+        if not np.all(is_sound):
+            self._forget_burst(middle, is_sound)
         # The variance is slow, so at an onset, or on coming to rest, the range has to lead it.
         self._set_variance(clip(self.variance, span * _LEAST_VARIANCE, span * _MOST_VARIANCE))
 
@@ -98,7 +99,10 @@ class Scale:
 
     def _resolution(self) -> Array:
         """Below this variance, a difference from the level is rounding error."""
-        return self.level * self.level * 1e-12 + TINY
+        resolution = self.level * 1e-6
+        resolution *= resolution
+        resolution += TINY
+        return resolution
 
     def _set_variance(self, variance: Array) -> None:
         store(self.variance, np.maximum(variance, self._resolution()))
