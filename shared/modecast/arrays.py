@@ -64,6 +64,10 @@ def floats(values: object) -> Array:
     return np.array(values, dtype=FLOAT)
 
 
+def identity(size: int) -> Array:
+    return np.eye(size, dtype=FLOAT)
+
+
 def store(target: Array, values: Array) -> None:
     """Copy between two dense arrays of one size."""
     raw(target)[:] = raw(values)

@@ -2,7 +2,7 @@
 
 import math
 
-from .arrays import FLOAT, Array, const, dot, np
+from .arrays import Array, const, dot, identity, np
 
 _SUBSPACE_ITERATIONS = const(4)
 _MAX_QR_STEPS = const(30)
@@ -50,7 +50,7 @@ def eigenvalues(matrix: Array) -> "list[tuple[float, float]]":
                 if steps % 10 == 0:  # a nudge, in case the shifts are in a cycle
                     trace, determinant = 1.5 * trace + 1e3 * tolerance, 0.5 * determinant
                 shifted = (
-                    dot(matrix, matrix) - matrix * trace + np.eye(size, dtype=FLOAT) * determinant
+                    dot(matrix, matrix) - matrix * trace + identity(size) * determinant
                 )
                 turn = _orthonormal(shifted)
                 matrix = dot(turn.T, dot(matrix, turn))
