@@ -100,7 +100,7 @@ def test_jax_and_the_core_agree(values, rate, horizon, steps, structure):
 @pytest.mark.parametrize("experts", ["all", "dmd"])
 def test_micropython_runs_an_hourly_model_as_numpy_does(experts):
     stored, values = model_file(random_arrays(SEASONAL), SEASONAL, 24, HOURLY), daily(120)
-    values[60:70, 1] = np.nan
+    values[:3, 0] = values[60:70, 1] = np.nan
     here, there = (
         replay(values, 24, HOURLY, runtime=runtime, experts=experts, model=stored.data).forecast
         for runtime in ("numpy", "micropython")

@@ -3,7 +3,7 @@
 from .arrays import FLOAT, Array, const, dot, floats, np, raw, store, zeros
 from .lessons import Frame, Lessons
 from .plan import Plan
-from .ridge import Moments, solve, unexplained
+from .ridge import Moments, noise_of, solve, unexplained
 from .scale import Scale
 
 _SHARED_SECONDS = const(10.0)
@@ -41,8 +41,7 @@ class SharedOperator:
         self.moments.add(examples, energy, lessons.trust)
 
     def gauge_noise(self) -> None:
-        taps = len(self._weights)
-        self._noise = unexplained(self.moments.gram, self._weights.reshape((taps, 1)), taps) ** 2
+        self._noise = noise_of(self.moments.gram, self._weights.reshape((self._weights.size, 1)))
 
     def refit(self) -> None:
         gram = self.moments.gram
@@ -122,8 +121,7 @@ class CoupledOperator:
             self.moments.add_one(example, size * size + _COUPLED_CALM)
 
     def gauge_noise(self) -> None:
-        features = len(self._weights)
-        self._noise = unexplained(self.moments.gram, self._weights, features) ** 2
+        self._noise = noise_of(self.moments.gram, self._weights)
 
     def refit(self) -> None:
         features, gram = len(self._weights), self.moments.gram

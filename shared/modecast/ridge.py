@@ -53,6 +53,14 @@ def unexplained(gram: Array, weights: Array, first_target: int) -> float:
     return max(0.0, left / energy) if left < energy else 1.0
 
 
+def noise_of(gram: Array, weights: Array) -> float:
+    """What a ridge should follow: about 1 for noise, and far less for a signal that fits."""
+    size = len(gram)
+    # With few examples for its size any fit looks good, so noise is then taken for granted.
+    youth = size / (size + 3 * float(np.trace(gram)) / size)
+    return unexplained(gram, weights, len(weights)) ** 2 + youth**3
+
+
 def solve(gram: Array, ridge: "Array | float", cross: Array) -> Array:
     """Weights that minimise the error plus `ridge` times their squares; `cross` is XYᵀ."""
     size = len(cross)
