@@ -1,20 +1,20 @@
 """What a trained network is shown of the forecaster. Imported with such a model."""
 
-from .arrays import TINY, Array, dot, floats, np, raw, store, take, total, zeros
+from .arrays import TINY, Array, const, dot, floats, np, raw, store, take, total, zeros
 from .parts import Parts
 from .plan import PLAIN_TAPS, Plan
 
-_STEP_SECONDS = 0.48
-_RECORD_SECONDS = 4.0
+_STEP_SECONDS = const(0.48)
+_RECORD_SECONDS = const(4.0)
 
 # An amendment is a weighted sum of inputs: the online forecast's change from the latest sample,
 # then, less the level, the coupled operator, both analogs, the long mean and the latest sample.
 INPUTS = 6
 # Of a lesson: how far the outcome and those five experts were from the online forecast, how far
 # that was from the level, and last the amendment, which the network is not shown.
-_GAPS = 8
-_ENERGIES = 10
-_POOLED = 4
+_GAPS = const(8)
+_ENERGIES = const(10)
+_POOLED = const(4)
 OWN_COVARIATES = _ENERGIES + _GAPS - 2
 COMMON_COVARIATES = _POOLED + 5
 

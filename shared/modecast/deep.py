@@ -1,6 +1,6 @@
 """The expert that a trained network drives. Imported with such a model."""
 
-from .arrays import Array, dot, np, raw, store, zeros
+from .arrays import Array, const, dot, np, raw, store, zeros
 from .covariates import INPUTS, Covariates
 from .lessons import trust_of
 from .parts import Parts
@@ -12,15 +12,15 @@ if TYPE_CHECKING:
 
 # The sample of a step from which its loadings are in force.
 LOADING_STAGE = 4
-_SHARE_SECONDS = 20.0
+_SHARE_SECONDS = const(20.0)
 # As if this had been the size of its changes, beside the online errors, and all of them right.
-_SHARE_PRIOR = 0.003
+_SHARE_PRIOR = const(0.003)
 # Once the online experts have found their feet, some caution costs little and spares odd signals.
-_OPENING_STEPS = 7
-_MAX_SHARE = 0.75
+_OPENING_STEPS = const(7)
+_MAX_SHARE = const(0.75)
 # Not zero, or there would be no amendment left to judge.
-_MIN_SHARE = 0.001
-_LOST_DEVIATIONS = 100.0
+_MIN_SHARE = const(0.001)
+_LOST_DEVIATIONS = const(100.0)
 
 
 class DeepExpert:

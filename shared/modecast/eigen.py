@@ -49,9 +49,7 @@ def eigenvalues(matrix: Array) -> "list[tuple[float, float]]":
                 steps += 1
                 if steps % 10 == 0:  # a nudge, in case the shifts are in a cycle
                     trace, determinant = 1.5 * trace + 1e3 * tolerance, 0.5 * determinant
-                shifted = (
-                    dot(matrix, matrix) - matrix * trace + identity(size) * determinant
-                )
+                shifted = dot(matrix, matrix) - matrix * trace + identity(size) * determinant
                 turn = _orthonormal(shifted)
                 matrix = dot(turn.T, dot(matrix, turn))
                 continue

@@ -1,13 +1,13 @@
 """Find the way among a model's regimes: the first one, and their names. Imported with a model."""
 
-from .arrays import TINY, Array, clip, np, total
+from .arrays import TINY, Array, clip, const, np, total
 from .parts import Parts
 
 # A first sample that lies further out than this, on average, suggests no regime.
-_GUESS_DEVIATIONS = 1.5
-_WINDOWS_TO_SEARCH = 3
+_GUESS_DEVIATIONS = const(1.5)
+_WINDOWS_TO_SEARCH = const(3)
 # An unnamed regime goes by the name of the likeliest one within this many deviations.
-_NAME_REACH = 5.0
+_NAME_REACH = const(5.0)
 
 
 class Guide:

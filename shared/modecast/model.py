@@ -8,7 +8,7 @@ import json
 import struct
 from binascii import crc32
 
-from .arrays import Array, floats, np, store, zeros
+from .arrays import Array, const, floats, np, store, zeros
 from .forecaster import Forecaster
 from .guide import Guide
 from .parts import Parts
@@ -27,11 +27,11 @@ MAX_NAME_BYTES = 64
 RATE_TOLERANCE = 0.05
 _MAGIC = b"MODECAST"
 _PREFIX = "<8sHII"
-_PREFIX_BYTES = 18
-_MAX_HEADER_BYTES = 8192
-_MAX_FLOATS = 100_000
-_HORIZON_TOLERANCE = 0.1
-_FLOATS_PER_READ = 64
+_PREFIX_BYTES = const(18)
+_MAX_HEADER_BYTES = const(8192)
+_MAX_FLOATS = const(100_000)
+_HORIZON_TOLERANCE = const(0.1)
+_FLOATS_PER_READ = const(64)
 _REGIME_COUNTS = ("id", "windows", "fits", "responses")
 
 

@@ -2,13 +2,15 @@
 
 import math
 
+from .arrays import const
+
 # On its first visit, a regime's fit does not make a window familiar. That distrust fades.
-_DISTRUST = 4
-_DISTRUST_WINDOWS = 22
-_GAIN = 0.44
+_DISTRUST = const(4)
+_DISTRUST_WINDOWS = const(22)
+_GAIN = const(0.44)
 # The strangeness that gives a novelty of one half, and how steeply it rises there.
-_NOVEL = 1.6
-_STEEPNESS = 2
+_NOVEL = const(1.6)
+_STEEPNESS = const(2)
 
 
 class Novelty:

@@ -1,26 +1,26 @@
 """A bounded bank of regimes: update one, recall it, start one, and merge or evict."""
 
-from .arrays import TINY, Array, clip, floats, np, store, zeros
+from .arrays import TINY, Array, clip, const, floats, np, store, zeros
 from .lessons import trust_of
 from .plan import Plan, feature_counts
 from .signature import Signature
 
 # Counts are of windows, about two a second.
 WINDOWS_TO_SETTLE = 13
-_WINDOWS_REMEMBERED = 150
-_LONG_ABSENCE = 40
+_WINDOWS_REMEMBERED = const(150)
+_LONG_ABSENCE = const(40)
 # For eviction, an absence of this length halves what a regime is worth.
-_HALVING_ABSENCE = 900
+_HALVING_ABSENCE = const(900)
 MAX_WINDOWS = 1_000_000
 FITS_REMEMBERED = 8
-_RESPONSES_REMEMBERED = 120
-_RECALL = 0.6
-_IDS = 256
-_FULL_CORRELATION = 127
+_RESPONSES_REMEMBERED = const(120)
+_RECALL = const(0.6)
+_IDS = const(256)
+_FULL_CORRELATION = const(127)
 
 # A new regime starts with these variances, and for each level with that of its window.
-_FIRST_ENERGY_SCATTER = 2
-_FIRST_PITCH_SCATTER = 0.17
+_FIRST_ENERGY_SCATTER = const(2)
+_FIRST_PITCH_SCATTER = const(0.17)
 # In windows.
 FIRST_SCATTER_WEIGHT = 0.5
 # Two regimes whose centres lie fewer deviations apart than this, on average, are one motion.

@@ -1,23 +1,23 @@
 """What tells one motion from another: each channel's level and energy, and their common pitch."""
 
-from .arrays import TINY, Array, clip, dot, floats, np, raw, store, total, zeros
+from .arrays import TINY, Array, clip, const, dot, floats, np, raw, store, total, zeros
 from .plan import Plan, feature_counts
 
 # The pitch compares rows that are this share of a window apart.
-_PITCH_LAG = 0.04
-_OVERALL_WINDOWS = 100
+_PITCH_LAG = const(0.04)
+_OVERALL_WINDOWS = const(100)
 # A window may count as this many overall variances at most, so a wild one does not blind us.
-_MAX_GROWTH = 300.0
+_MAX_GROWTH = const(300.0)
 # Of a squared level: less variance than this is rounding error.
-_RESOLUTION = 1e-11
+_RESOLUTION = const(1e-11)
 
 # As shares of a channel's overall variance: less energy is all alike, and so are nearer levels.
-_ENERGY_FLOOR = 0.012
-_LEVEL_RIDGE = 0.026
+_ENERGY_FLOOR = const(0.012)
+_LEVEL_RIDGE = const(0.026)
 # Variances of logarithms.
-_ENERGY_RIDGE = 0.03
-_PITCH_RIDGE = 0.01
-_UNKNOWN = 1e30
+_ENERGY_RIDGE = const(0.03)
+_PITCH_RIDGE = const(0.01)
+_UNKNOWN = const(1e30)
 
 
 class Signature:

@@ -4,7 +4,7 @@ Every array has a column per series. ulab has two dimensions only, so the series
 matrices are interleaved: element (i, j) of series c is at row i, column j * series + c.
 """
 
-from .arrays import Array
+from .arrays import Array, const
 from .covariates import COMMON_COVARIATES, INPUTS, OWN_COVARIATES
 
 TYPE_CHECKING = False
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 # The state's own forecast, and its level.
 STATE_READINGS = 2
 # Keeps every innovation's variance well above the covariance's rounding error.
-_MIN_NOISE = 1e-4
+_MIN_NOISE = const(1e-4)
 # In scales: an outlier has a bounded say in the next one.
-_MAX_SQUARE = 16.0
-_PHASES = 4
+_MAX_SQUARE = const(16.0)
+_PHASES = const(4)
 
 
 def shapes(hidden: int, states: int, seasonal: bool) -> "list[tuple[int, int]]":

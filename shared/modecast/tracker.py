@@ -2,7 +2,7 @@
 
 import math
 
-from .arrays import Array, dot, np, raw, total, zeros
+from .arrays import Array, const, dot, np, raw, total, zeros
 from .novelty import Novelty
 from .regimes import MAX_WINDOWS
 from .whitener import Whitener
@@ -15,38 +15,38 @@ if TYPE_CHECKING:
 
 # Counts are of windows, about two a second. A window's misfit is the log of this offset plus its
 # mean squared whitened gap, so about 0.5 is usual. Its cost adds the log volume of the regime.
-_MISFIT_OFFSET = 0.75
-_MISFIT_COST = 4
+_MISFIT_OFFSET = const(0.75)
+_MISFIT_COST = const(4)
 # The most that a mean squared gap may weigh when it is learnt from.
-_MAX_SQUARE = 4
+_MAX_SQUARE = const(4)
 # From this age, a regime learns from two windows in three: every other would lock to a gait.
-_MATURE = 25
+_MATURE = const(25)
 
 # A regime is left when misfits above the limit add up, over two windows at least...
-_MISFIT_LIMIT = 1.25
-_YOUTH_ALLOWANCE = 1.2
-_YOUTH = 25
-_MAX_EXCESS = 0.8
-_EXCESS_TO_LEAVE = 0.83
+_MISFIT_LIMIT = const(1.25)
+_YOUTH_ALLOWANCE = const(1.2)
+_YOUTH = const(25)
+_MAX_EXCESS = const(0.8)
+_EXCESS_TO_LEAVE = const(0.83)
 # A motion with passing oddities, such as the turns in a walk, gets more patience after each.
-_EXCESS_PER_FALSE_EXIT = 2
+_EXCESS_PER_FALSE_EXIT = const(2)
 # ...or when its whitened gaps keep to one side, as those of a narrower motion within it do.
-_DRIFT_GAIN = 0.12
-_DRIFT_LIMIT = 0.7
+_DRIFT_GAIN = const(0.12)
+_DRIFT_LIMIT = const(0.7)
 
 # Below this misfit, a rival is tried only now and then.
-_GOOD_FIT = 0.9
+_GOOD_FIT = const(0.9)
 # A rival takes over when its lead in cost adds up. It needs none over an unsettled regime...
-_HEAD_START = 1
-_MAX_LEAD = 2
-_MAX_DEFICIT = 1
-_LEAD_TO_RETURN = 1.7
+_HEAD_START = const(1)
+_MAX_LEAD = const(2)
+_MAX_DEFICIT = const(1)
+_LEAD_TO_RETURN = const(1.7)
 # ...but a window only counts for it as far as it fits.
-_RIVAL_LIMIT = 0.93
-_RIVAL_SLOPE = 4
+_RIVAL_LIMIT = const(0.93)
+_RIVAL_SLOPE = const(4)
 # A regime with this much excess yields at once to a rival that fits.
-_EXCESS_TO_YIELD = 0.51
-_RECOGNITION = 0.77
+_EXCESS_TO_YIELD = const(0.51)
+_RECOGNITION = const(0.77)
 
 
 class Tracker:

@@ -1,6 +1,6 @@
 """A model file's network: its description in the header, and putting it to work."""
 
-from .arrays import Array, np, zeros
+from .arrays import Array, const, np, zeros
 from .deep import DeepExpert
 from .heap import Packing
 from .parts import Parts
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_MAX_SIZE = 64
+_MAX_SIZE = const(64)
 
 
 def float_count(description: "dict[str, Any]") -> int:

@@ -1,5 +1,6 @@
 """Watch for a change of motion, a small step at a time."""
 
+from .arrays import const
 from .lessons import trust_of
 from .plan import SPARE_ROWS, Plan
 
@@ -8,8 +9,8 @@ if TYPE_CHECKING:
     from .parts import Parts
 
 # Chores come in rounds of six looks. In the first round, each also tends the overall scale.
-_ROUND = 6
-_STAY_TO_KEEP_OPERATORS = 6
+_ROUND = const(6)
+_STAY_TO_KEEP_OPERATORS = const(6)
 # Steps that only a change of regime brings.
 _RECALL = -1
 _MAKE_ROOM = -2

@@ -1,6 +1,6 @@
 """How well a regime's Gaussian explains the latest window."""
 
-from .arrays import Array, np, raw, zeros
+from .arrays import Array, const, np, raw, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,11 +8,11 @@ if TYPE_CHECKING:
     from .signature import Signature
 
 # No one feature counts for more deviations than this.
-_MAX_DEVIATIONS = 7
+_MAX_DEVIATIONS = const(7)
 # Each variance is widened by this factor, so that rounded correlations stay positive definite.
-_WIDENING = 1.02
+_WIDENING = const(1.02)
 # Above the squared length of any whitened gap.
-_CORNER = 1e9
+_CORNER = const(1e9)
 
 
 class Whitener:
