@@ -143,7 +143,7 @@ def test_a_model_that_does_not_fit_is_refused_with_the_reason():
     assert_load_is_refused(data, "channels", CHANNELS[:3])
     assert_load_is_refused(data, "channels", CHANNELS[::-1])
     assert_load_is_refused(data, "rate of 50 Hz", rate=53)
-    assert_load_is_refused(data, "more memory", memory=34_000)
+    assert_load_is_refused(data, "more memory", memory=24_000)
     assert_load_is_refused(data[:8] + b"\x09" + data[9:], "version 9")
     assert_load_is_refused(b"t,ax,ay,az\n" * 9, "not a modecast model")
 

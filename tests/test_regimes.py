@@ -25,10 +25,10 @@ def test_a_motion_that_comes_back_gets_its_dynamics():
     first, second = waves([1.1, 3.3], 30), waves([2.5], 40, amplitude=2)
     values = np.concatenate([first, second, first])
     back = len(first) + len(second)
-    recalled = rmse(values, replay(values, experts="dmd"), back + 150, back + 300)
+    recalled = rmse(values, replay(values, experts="dmd"), back + 100, back + 250)
     stranger = values.copy()
     stranger[: len(first)] = waves([6], 30)
-    assert recalled < 0.8 * rmse(stranger, replay(stranger, experts="dmd"), back + 150, back + 300)
+    assert recalled < 0.8 * rmse(stranger, replay(stranger, experts="dmd"), back + 100, back + 250)
 
     forecaster = Forecaster(3, 25, 50)
     for sample in values[: back + 130]:

@@ -3,7 +3,7 @@
 Usage: python tools/regimes.py [FILE...]
 
 Each FILE is a recording with a label column; the default is the four in ../shared/data/imu.
-docs/regimes.md explains the figures.
+docs/accuracy.md explains the figures.
 """
 
 import sys
