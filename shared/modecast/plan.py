@@ -97,7 +97,7 @@ class Plan:
         budget, float_bytes = _DEFAULT_BYTES, FLOAT_BYTES
         sizes = list(zip(_REACHES, _REGIMES, [False] * len(_REACHES)))
         if memory is None:
-            sizes = [size for size in sizes if 288 <= size[0] <= 768]
+            sizes = [size for size in sizes if 288 <= size[0] <= 576]
             # Counted at 32 bits on every runtime, so that a simulation matches the board.
             float_bytes = 4
         else:
@@ -162,8 +162,9 @@ class Plan:
     @property
     def garbage_reserve(self) -> int:
         """The most that is allocated between two rests, as measured."""
-        floats = 2 * self.lags + self.channels * (3 * self.window_rows + 50 * self.decimation + 300)
-        return floats * FLOAT_BYTES // 2 + 6000
+        heavy_turns = 2 if self.stride == 6 else 1
+        turn = 6000 + (self.lags + 75 * self.channels) * FLOAT_BYTES
+        return heavy_turns * turn + (heavy_turns + 1) * (2 * self.decimation - 1) * 1300
 
     def bytes_with(self, float_bytes: int) -> int:
         channels, taps = self.channels, self.taps
