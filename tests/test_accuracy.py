@@ -5,7 +5,15 @@ from statistics import fmean, geometric_mean
 import numpy as np
 import pytest
 
-from accuracy import IMU_ROWS, PUBLISHED, imu_figures, regime_figures, rmse_as_published
+from accuracy import (
+    IMU_ROWS,
+    PUBLISHED,
+    SMALL_BYTES,
+    imu_figures,
+    regime_figures,
+    rmse_as_published,
+    small_figures,
+)
 from support import DATA, load, needs_data, replay, scores
 
 pytestmark = needs_data
@@ -16,11 +24,11 @@ def shares_of_published(name):
     return np.divide(rmse_as_published(DATA, name)["modecast"], PUBLISHED[name]["ModePlait"])
 
 
-@pytest.mark.parametrize(("horizon", "limit"), [("0.1s", 0.66), ("0.5s", 0.78), ("1s", 0.85)])
+@pytest.mark.parametrize(("horizon", "limit"), [("0.1s", 0.66), ("0.5s", 0.775), ("1s", 0.85)])
 def test_imu_score_and_coverage(horizon, limit):
     files = imu_figures(DATA, horizon)
     assert geometric_mean(file["score"] for file in files) <= limit
-    assert max(file["score"] for file in files) <= 1.01
+    assert max(file["score"] for file in files) <= 1.0
     assert all(0.87 <= file["coverage"] <= 0.93 for file in files)
 
 
@@ -29,10 +37,19 @@ def test_imu_score_of_dmd_alone(horizon, limit):
     assert geometric_mean(file["score"] for file in imu_figures(DATA, horizon, "dmd")) <= limit
 
 
+@pytest.mark.parametrize("horizon", ["0.1s", "0.5s", "1s"])
+def test_the_small_setting_loses_little(horizon):
+    small, default = (
+        geometric_mean(file["score"] for file in small_figures(DATA, horizon, memory))
+        for memory in (SMALL_BYTES, None)
+    )
+    assert small <= 1.08 * default
+
+
 def test_motion_capture_against_published():
     shares = [*shares_of_published("mocap/chicken_dance"), *shares_of_published("mocap/exercise")]
     assert max(shares) <= 0.70
-    assert geometric_mean(shares) <= 0.38
+    assert geometric_mean(shares) <= 0.35
 
 
 def test_google_trends_against_published():
@@ -41,7 +58,7 @@ def test_google_trends_against_published():
 
 def test_regimes_follow_activity_labels():
     files = regime_figures(DATA, "0.5s")
-    assert fmean(file["agreement"] for file in files) >= 0.78
+    assert fmean(file["agreement"] for file in files) >= 0.85
     assert all(file["regime_switches"] <= 3 * file["label_changes"] for file in files)
 
 

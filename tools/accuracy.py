@@ -6,7 +6,8 @@ FOLDER holds the reference recordings in imu/, mocap/ and series/; the default i
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
@@ -17,7 +18,7 @@ from modecast_host import ModecastError, forecast, read
 from modecast_host.evaluation.assessment import Request
 from modecast_host.evaluation.contenders import DEFAULT_BASELINES
 from modecast_host.evaluation.fleet import assess_files
-from modecast_host.evaluation.series import read_series
+from modecast_host.evaluation.series import Series, read_series
 from modecast_host.evaluation.tables import NAMES
 from modecast_host.horizon import Horizon
 from modecast_host.output.files import replacing
@@ -30,6 +31,7 @@ PAGE = ROOT / "docs" / "accuracy.md"
 START, END = "<!-- table: written by `make accuracy` -->", "<!-- end of table -->"
 
 IMU_ROWS = 12_000
+SMALL_BYTES = 16_000
 IMU_HORIZONS = ("0.1s", "0.5s", "1s")
 LABELLED = ("fan_speeds", "wrist_exercises_s01", "wrist_activities_p09", "wrist_activities_p10")
 # Measured once on the same files, with the packages named; this script does not run them.
@@ -72,20 +74,37 @@ def imu_figures(
 ) -> list[Figures]:
     """Each IMU recording's figures, on its first rows."""
     request = Request([Horizon.parse(horizon)], baselines, Setup({"experts": experts}))
-    return _assess(find_recordings([data / "imu"]), IMU_ROWS, request, workers)
+    return _assess(find_recordings([data / "imu"]), _first_rows, request, workers)
+
+
+def small_figures(
+    data: Path, horizon: str, memory: int | None, workers: Workers = THIS_PROCESS
+) -> list[Figures]:
+    """The same for the first three channels, within a budget or with the default one."""
+    request = Request([Horizon.parse(horizon)], (), Setup({"memory": memory}))
+    return _assess(find_recordings([data / "imu"]), _three_channels, request, workers)
 
 
 def regime_figures(data: Path, horizon: str, workers: Workers = THIS_PROCESS) -> list[Figures]:
     """Each labelled recording's agreement and switches, on all of its rows."""
     paths = [data / "imu" / f"{name}.csv.gz" for name in LABELLED]
     request = Request([Horizon.parse(horizon)], baselines=())
-    return [figures["labels"] for figures in _assess(paths, None, request, workers)]
+    return [figures["labels"] for figures in _assess(paths, read_series, request, workers)]
+
+
+def _first_rows(path: Path) -> Series:
+    return read_series(path, IMU_ROWS)
+
+
+def _three_channels(path: Path) -> Series:
+    series = _first_rows(path)
+    return replace(series, channels=series.channels[:3], values=series.values[:, :3])
 
 
 def _assess(
-    paths: list[Path], rows: int | None, request: Request, workers: Workers
+    paths: list[Path], reader: Callable[[Path], Series], request: Request, workers: Workers
 ) -> list[Figures]:
-    evaluation = assess_files(paths, lambda path: read_series(path, rows), request, workers)
+    evaluation = assess_files(paths, reader, request, workers)
     if evaluation["failures"]:
         raise ModecastError(evaluation["failures"][0]["error"])
     return [file["horizons"][0] for file in evaluation["files"]]
@@ -138,6 +157,11 @@ def _imu_lines(data: Path, workers: Workers) -> Iterator[str]:
     yield _heading("The same: coverage of the 90% interval", times)
     for name, pick in (("lowest file", min), ("highest file", max)):
         yield _line(name, [pick(each["coverage"] for each in group) for group in ours], ".1%")
+
+    yield _heading("The same, first three channels: score", times)
+    for name, memory in (("modecast", None), (f"modecast in {SMALL_BYTES:,} bytes", SMALL_BYTES)):
+        small = [small_figures(data, ahead, memory, workers) for ahead in IMU_HORIZONS]
+        yield _line(name, mean_scores(small))
 
     regimes = [regime_figures(data, ahead, workers) for ahead in IMU_HORIZONS]
     yield _heading(f"{len(LABELLED)} labelled recordings: regimes", times)

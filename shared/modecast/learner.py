@@ -114,7 +114,7 @@ def _turns(letters: str) -> "tuple[Any, ...]":
 
 # By stride, a letter for each row. A match ends every stride, the watcher steps once in
 # `plan.watch_rows`, and a rest is where garbage may be collected.
-_TURNS = {12: "rwrt--rcrwrmr-rtrwrcr-rm", 8: "rtrcrwrm", 6: "rtcrwm", 4: "tcwm", 1: "a"}
+_TURNS = {12: "rwrt--rcrwrmr-rtrwrcr-rm", 8: "rwrtrcrm", 6: "rtcrwm", 4: "tcwm", 1: "a"}
 _CHORES = (
     Learner._confine, Learner._reweigh, Learner._gauge_noise,
     Learner._refit_coupled, Learner._refit_shared,

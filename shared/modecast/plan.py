@@ -127,7 +127,8 @@ class Plan:
         rate, channels = self.rate, self.channels
         step = self.watch_rows = 1 if rate < 20 else 4 if rate < 40 else 8 if channels > 3 else 6
         # Rows per round of learning. A distant forecast gains little from the latest few.
-        self.stride = _LONG_STRIDE if step == 8 and self.horizon_rows >= _LONG_STRIDE else step
+        is_distant = self.analogs and step == 8 and self.horizon_rows >= _LONG_STRIDE
+        self.stride = _LONG_STRIDE if is_distant else step
         self.cycle = self.stride * decimation
         # A lesson may be filed a sample early.
         wait = self.horizon + 1

@@ -10,10 +10,10 @@ CYCLES_PER_INSTRUCTION = 1.5
 
 def instructions_per_sample(plan: Plan) -> int:
     """The mean on a Cortex-M4F: a fit to 24 plans on an emulated one, each within 13%."""
-    per_sample = 16_600 + (33_200 if plan.decimation > 1 else 0)
-    per_row = 36_900
-    per_cycle = 228_000 + (25_000 * plan.channels + 489 * plan.lags if plan.analogs else 0)
-    per_lesson = 47_500 * plan.channels
+    per_sample = 23_000 + (27_200 if plan.decimation > 1 else 0)
+    per_row = 39_100
+    per_cycle = 167_000 + (16_100 * plan.channels + 637 * plan.lags if plan.analogs else 0)
+    per_lesson = 55_200 * plan.channels
     return round(
         per_sample
         + per_row / plan.decimation
