@@ -77,7 +77,7 @@ class Analogs:
         stride, spacing = self._plan.stride, self._plan.lag_spacing
         # The norms before these drop out at the next match.
         norms = self._norms[stride // spacing :]
-        rows = self._ring.rows[stride - unmatched : -unmatched : spacing]
+        rows = self._ring.rows()[stride - unmatched : -unmatched : spacing]
         norms -= norms
         store(self._centre, self._level)
         # One buffer serves every channel, to spare the garbage collector.
@@ -104,7 +104,7 @@ class Analogs:
     def path(self, shares: Array, rows_ahead: int) -> Array:
         """Both analogs' forecast for a nearer row, less the level, mixed by `shares`."""
         weights = (self._weights * self.confidence * shares.reshape((2, 1))).flatten()
-        rows = take(self._ring.rows, [start + rows_ahead for start in self._starts], axis=0)
+        rows = take(self._ring.rows(), [start + rows_ahead for start in self._starts], axis=0)
         return dot(weights, rows - self._level)
 
     def _match(self, rows: Array) -> None:

@@ -48,6 +48,9 @@ else:
     greatest = np.max
     argmin = np.argmin
 
+# Those that every sample needs are looked up once.
+array, minimum, maximum, magnitude = np.array, np.minimum, np.maximum, abs
+
 # Added to variances, so that a constant channel divides by no zero.
 TINY = 1e-24
 
@@ -75,7 +78,7 @@ def store(target: Array, values: Array) -> None:
 
 def clip(values: Array, low: "Array | float", high: "Array | float") -> Array:
     # Both modules' own `clip` is slower than this.
-    return np.minimum(np.maximum(values, low), high)
+    return minimum(maximum(values, low), high)
 
 
 FLOAT_BYTES = zeros(1).itemsize

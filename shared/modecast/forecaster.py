@@ -1,6 +1,6 @@
 """The forecaster: its public face, and the work it does on every sample."""
 
-from .arrays import WIDEST_FLOAT, Array, const, dot, np, raw
+from .arrays import WIDEST_FLOAT, Array, array, const, dot, maximum, minimum, np, raw
 from .heap import Packing
 from .learner import Learner
 from .plan import Plan
@@ -124,7 +124,7 @@ class Forecaster:
 
     def _checked(self, sample: Array) -> Array:
         try:
-            sample = np.array(sample, dtype=WIDEST_FLOAT)
+            sample = array(sample, dtype=WIDEST_FLOAT)
         except _BAD_SAMPLE:
             sample = None
         if sample is None or sample.shape != self._shape:
@@ -139,7 +139,7 @@ class Forecaster:
             bounds = parts.scale
         else:
             bounds.amend(ahead)
-        ahead = np.minimum(np.maximum(ahead, bounds.max_fall), bounds.max_rise)
+        ahead = minimum(maximum(ahead, bounds.max_fall), bounds.max_rise)
         ahead += parts.embedding.newest
         self._forecast[:] = raw(ahead)
         return ahead

@@ -1,7 +1,7 @@
 """Screen each sample, and bridge the values that are missing or cannot be real."""
 
 from . import kalman
-from .arrays import Array, clip, const, dot, floats, np, raw, store, zeros
+from .arrays import Array, clip, const, dot, floats, magnitude, np, raw, store, zeros
 from .dmd import SharedOperator
 from .embedding import Embedding
 from .plan import PLAIN_TAPS, Plan
@@ -55,7 +55,7 @@ class Bridge:
 
     def is_plain(self, sample: Array) -> bool:
         """True if the sample needs no attention. NaN and infinity fail the comparison."""
-        return not self.busy and dot(abs(sample - self._embedding.newest), self._gate) < 1
+        return not self.busy and dot(magnitude(sample - self._embedding.newest), self._gate) < 1
 
     def follow_scale(self) -> None:
         inverse = self._scale.inverse_deviation

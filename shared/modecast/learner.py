@@ -36,7 +36,7 @@ class Learner:
         turn = self._turn
         self._turn = (turn + 1) % self._turn_count
         work = self._turns[turn]
-        if work:
+        if work is not None:
             work(self, parts)
         if parts.analogs is not None:
             parts.analogs.advance(turn % self._stride)
@@ -68,7 +68,7 @@ class Learner:
         parts.watcher.step(parts)
 
     def _match(self, parts: "Parts") -> None:
-        rows = self._ring.rows
+        rows = self._ring.rows()
         parts.scale.follow_level(rows[-self._stride :])
         parts.coupled.restrain()
         if parts.analogs is not None:

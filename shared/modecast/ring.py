@@ -21,8 +21,8 @@ class Ring:
         # As of the last block move.
         self._pushed = -slack
 
-    @property
     def rows(self) -> Array:
+        # Not a property: one makes every assignment to this class slow.
         return self._store[self._position : self._position + self._length]
 
     def push(self, row: Array) -> None:
