@@ -2,7 +2,7 @@
 
 import math
 
-from .arrays import Array, argmin, const, dot, floats, raw, store, take, total, zeros
+from .arrays import Array, argmin, const, dot, floats, maximum, np, raw, store, take, total, zeros
 from .lessons import Frame
 from .plan import Plan
 from .ring import Ring
@@ -47,8 +47,8 @@ class Analogs:
         self._centre = zeros(channels)
         self._channel_weights = zeros(channels)
 
-        # The ring rows that are followed, and their weights.
-        self._starts = [0] * (2 * blocks)
+        # The columns that are followed, and their weights.
+        self._columns = [0] * (2 * blocks)
         self._weights = zeros(2, blocks)
         # From 0 to 1 for each analog: a poor match is shrunk toward the level.
         self.confidence = zeros(2, 1)
@@ -104,7 +104,9 @@ class Analogs:
     def path(self, shares: Array, rows_ahead: int) -> Array:
         """Both analogs' forecast for a nearer row, less the level, mixed by `shares`."""
         weights = (self._weights * self.confidence * shares.reshape((2, 1))).flatten()
-        rows = take(self._ring.rows(), [start + rows_ahead for start in self._starts], axis=0)
+        plan = self._plan
+        picks = [column % plan.lags * plan.lag_spacing + rows_ahead for column in self._columns]
+        rows = take(self._ring.rows(), picks, axis=0)
         return dot(weights, rows - self._level)
 
     def _match(self, rows: Array) -> None:
@@ -128,21 +130,20 @@ class Analogs:
 
     def _choose(self) -> None:
         """Pick the lags to follow, and weigh them by their inverse distance, cubed."""
-        plan, distances, weights = self._plan, raw(self._distances), raw(self._weights)
-        lags, size = plan.lags, plan.lags // plan.lag_blocks
-        blocks = self._distances.reshape((2 * plan.lag_blocks, size))
-        for block, nearest in enumerate(argmin(blocks, axis=1).tolist()):
-            nearest += block * size
-            self._starts[block] = nearest % lags * plan.lag_spacing
-            distance = distances[nearest]
-            weights[block] = (distance if distance > _NEAREST else _NEAREST) ** -3
+        lags, size = self._plan.lags, self._plan.lags // self._plan.lag_blocks
+        distances = self._distances.reshape((self._weights.size, size))
+        columns = argmin(distances, axis=1) + np.arange(0, 2 * lags, size, dtype=np.int16)
+        self._columns[:] = columns.tolist()
+        nearest = take(distances.reshape((2 * lags,)), columns)
+        store(self._weights, maximum(nearest, _NEAREST) ** -3.0)
 
     def _gather(self, block: int, memory: Array) -> None:
         """Copy out the stride of rows that followed each chosen lag, from this block on."""
-        channels, ahead = self._plan.channels, self._plan.horizon_rows
-        size = self._plan.stride * channels
+        plan, columns = self._plan, self._columns
+        step, size = plan.lag_spacing * plan.channels, plan.stride * plan.channels
+        first = plan.horizon_rows * plan.channels - (plan.lags * step if block else 0)
         for followed in self._followed_rows:
-            start = (self._starts[block] + ahead) * channels
+            start = first + columns[block] * step
             followed[:] = memory[start : start + size]
             block += 1
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 else:
     Array = object
 
-if sys.implementation.name == "cpython":
+IS_NUMPY = sys.implementation.name == "cpython"
+if IS_NUMPY:
     import numpy as np
 
     FLOAT = np.float32
@@ -49,7 +50,7 @@ else:
     argmin = np.argmin
 
 # Those that every sample needs are looked up once.
-array, minimum, maximum, magnitude = np.array, np.minimum, np.maximum, abs
+minimum, maximum, magnitude = np.minimum, np.maximum, abs
 
 # Added to variances, so that a constant channel divides by no zero.
 TINY = 1e-24

@@ -1,7 +1,8 @@
 """The forecaster: its public face, and the work it does on every sample."""
 
-from .arrays import WIDEST_FLOAT, Array, array, const, dot, maximum, minimum, np, raw
+from .arrays import Array, const, dot, maximum, minimum, np, raw
 from .heap import Packing
+from .intake import Intake
 from .learner import Learner
 from .plan import Plan
 
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from .parts import Parts
 
 _NORMAL_90 = const(1.645)
-_BAD_SAMPLE = TypeError, ValueError, OverflowError
 
 
 class Forecaster:
@@ -44,7 +44,7 @@ class Forecaster:
         plan = self.plan = Plan(channels, horizon, rate, memory, experts)
         with Packing():
             parts = self.parts = Parts(plan)
-            self._shape = (plan.channels,)
+            self._intake = Intake(plan.channels)
             self._learner = Learner(parts)
             self._forecast = raw(parts.live.forecast)
         parts.heap.settle()
@@ -58,12 +58,12 @@ class Forecaster:
             ValueError: if the sample is not `channels` numbers. The state is then unchanged.
         """
         # The path is split so that no call has many locals: its frame would go on the heap.
-        parts, values = self.parts, self._checked(sample)
+        parts, values = self.parts, self._intake.take(sample)
         if parts.bridge.is_plain(values):
             parts.embedding.push(values)
         elif not self._push_with_care(values.tolist()):
             return self._stand_still()
-        to_file = parts.lessons.tick(parts.embedding.newest_raw, parts.bridge.missing)
+        to_file = parts.lessons.tick(parts)
         self._learner.observe(parts)
         values = self._look_ahead(parts)
         if to_file:
@@ -122,15 +122,6 @@ class Forecaster:
 
         return path(self.parts)
 
-    def _checked(self, sample: Array) -> Array:
-        try:
-            sample = array(sample, dtype=WIDEST_FLOAT)
-        except _BAD_SAMPLE:
-            sample = None
-        if sample is None or sample.shape != self._shape:
-            raise _bad_sample(sample, self._shape)
-        return sample
-
     def _look_ahead(self, parts: "Parts") -> Array:
         parts.coupled.forecast()
         ahead = dot(parts.combiner.blend, parts.combiner.inputs)
@@ -172,11 +163,3 @@ class Forecaster:
             guide.guess(parts.embedding.newest)
         bridge.push(values)
         return True
-
-
-def _bad_sample(values: "Array | None", shape: "tuple[int]") -> ValueError:
-    if values is None or len(values.shape) != 1:
-        return ValueError(f"a sample must be a flat sequence of {shape[0]} numbers")
-    return ValueError(
-        f"a sample must have length {shape[0]}, one value per channel, not {len(values)}"
-    )

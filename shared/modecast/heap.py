@@ -3,18 +3,19 @@
 import gc
 import sys
 
-from .arrays import const
+from .arrays import IS_NUMPY, const
 from .plan import Plan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_gc: "Any" = gc if sys.implementation.name != "cpython" else None
-_has_threshold = hasattr(_gc, "threshold")
+_gc: "Any" = gc if not IS_NUMPY else None
+# The WebAssembly build collects only once it has returned to JavaScript.
+CAN_COLLECT_EARLY = hasattr(_gc, "threshold") and sys.platform != "webassembly"
 # Between collections. Fewer would pack tighter, and take longer.
 _PACKING_BYTES = const(1500)
-_MAX_PLUGS = const(160)
+_MAX_PLUGS = const(72)
 # This many blocks in a row are open heap rather than a hole.
 _OPEN_RUN = const(8)
 _LARGEST_BLOCK = const(32)
@@ -24,12 +25,12 @@ class Packing:
     """Build long-lived objects within this, so that each fills the holes left by those before."""
 
     def __enter__(self) -> None:
-        if _has_threshold:
+        if CAN_COLLECT_EARLY:
             self._usual = _gc.threshold()
             _gc.threshold(_PACKING_BYTES)
 
     def __exit__(self, *_: object) -> None:
-        if _has_threshold:
+        if CAN_COLLECT_EARLY:
             _gc.threshold(self._usual)
 
 
@@ -63,7 +64,7 @@ class Heap:
         # With little to spare, collecting early would mean collecting at nearly every rest.
         reserve = self._plan.garbage_reserve
         spare = _gc.mem_free() - reserve
-        self._threshold = spare if _has_threshold and spare > reserve else 0
+        self._threshold = spare if CAN_COLLECT_EARLY and spare > reserve else 0
 
     def offer_collection(self) -> None:
         """Collect now, on a light sample, if the heap might otherwise fill on a heavy one."""

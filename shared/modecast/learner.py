@@ -1,5 +1,6 @@
 """Learning and deciding, shared out in turns so that no sample bears much of it."""
 
+from .heap import CAN_COLLECT_EARLY
 from .lessons import WRAP
 
 TYPE_CHECKING = False
@@ -107,7 +108,7 @@ class Learner:
 def _turns(letters: str) -> "tuple[Any, ...]":
     works = {
         "t": Learner._teach, "c": Learner._do_chore, "w": Learner._watch, "m": Learner._match,
-        "a": Learner._do_all, "r": Learner._rest, "-": None,
+        "a": Learner._do_all, "r": Learner._rest if CAN_COLLECT_EARLY else None, "-": None,
     }  # fmt: skip
     return tuple([works[letter] for letter in letters])
 

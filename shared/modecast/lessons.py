@@ -3,6 +3,10 @@
 from .arrays import Array, floats, raw, zeros
 from .plan import Plan
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .parts import Parts
+
 # Lessons are unevenly spaced, or a motion in step with them would be learnt at one phase only.
 _JITTER = (0, 1, 0, -1, 1, 0, 0)
 # Counters wrap here, to stay small integers.
@@ -48,20 +52,25 @@ class Lessons:
         self._slots = [raw(queue[index]) for index in range(plan.pending)]
         self._doubts = [0] * plan.pending
         self._dues = [-1] * plan.pending
-        self.oldest = self.newest = self._jitter = self._clock = self._next_filing = 0
+        self.oldest = self.newest = self._jitter = self._next_filing = 0
+        # The clock at the next sample that needs attention, and the samples until then.
+        self._now, self._quiet = 0, 1
         # Where in the newest slot the sample after it belongs, until that has come.
         self._next_place = 0
         self._outcomes = (raw(lesson.shared[-2]), raw(lesson.coupled[-1]), raw(lesson.experts[0]))
 
-    def tick(self, sample: Array, missing: int) -> bool:
-        """Take in a sample, as a `raw` handle. True if its frame should be filed."""
-        clock = self._clock
-        self._clock = (clock + 1) % WRAP
+    def tick(self, parts: "Parts") -> bool:
+        """Call for every sample. True if its frame should be filed."""
+        self._quiet -= 1
+        if self._quiet > 0:
+            return False
+        now, sample, missing = self._now, parts.embedding.newest_raw, parts.bridge.missing
         if self._next_place:
             self._note_next(sample, missing)
-        if clock == self._dues[self.oldest]:
+        if now == self._dues[self.oldest]:
             self._complete(sample, missing)
-        return clock == self._next_filing
+        self._wait_for_event()
+        return now == self._next_filing
 
     def file(self, doubtful: int) -> None:
         """Queue the live frame."""
@@ -80,6 +89,14 @@ class Lessons:
         """Mark every queued frame as of no use: its outcome will never come."""
         for index in range(len(self._doubts)):
             self._doubts[index] = (1 << self._plan.channels) - 1
+
+    def _wait_for_event(self) -> None:
+        now, due = self._now, self._dues[self.oldest]
+        # A filing is followed by the next sample.
+        wait = (self._next_filing - now) % WRAP or 1
+        if due >= 0:
+            wait = min(wait, (due - now) % WRAP)
+        self._now, self._quiet = (now + wait) % WRAP, wait
 
     def _note_next(self, sample: Array, missing: int) -> None:
         start, self._next_place = self._next_place, 0

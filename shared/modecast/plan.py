@@ -29,8 +29,8 @@ _LEAN_REACHES = 336, 240, 192, 168, 144, 120, 96
 _LEAN_REGIMES = 8, 6, 4, 4, 3, 2, 2
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
-_FIXED_OVERHEAD = const(9_350)
-_LEAN_OVERHEAD = const(7_250)
+_FIXED_OVERHEAD = const(9_480)
+_LEAN_OVERHEAD = const(7_380)
 # Small arrays and numbers, in floats.
 _SUNDRY = const(500)
 _CHANNEL_OVERHEAD = const(48)
