@@ -1,5 +1,6 @@
 """Whatever a sensor sends, the output stays finite and accuracy comes back."""
 
+import ast
 import pickle
 
 import numpy as np
@@ -231,3 +232,14 @@ def test_a_wrong_sample_is_refused_and_changes_nothing(sample, words, micropytho
 def test_an_impossible_setting_is_named(name, value):
     with pytest.raises(ValueError, match=name):
         Forecaster(**{"channels": 6, "horizon": 25, "rate": 50, name: value})
+
+
+@pytest.mark.parametrize("sample", ["['1', '2', '3']", "[1j, 2, 3]", "[[1], [2], [3]]", "3"])
+def test_both_runtimes_refuse_what_is_no_sequence_of_numbers(sample, micropython):
+    with pytest.raises(ValueError, match="sequence of 3 numbers"):
+        Forecaster(3, 5).update(ast.literal_eval(sample))
+    micropython.run(
+        f"from modecast import Forecaster\ntry: said = Forecaster(3, 5).update({sample})\n"
+        "except ValueError as error: said = str(error)"
+    )
+    assert "sequence of 3 numbers" in micropython.evaluate("said")

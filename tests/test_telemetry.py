@@ -92,6 +92,20 @@ def test_from_a_bare_board_to_forecasts_that_match_simulate(tmp_path):
     assert logged_score(rows_of(second)) == pytest.approx(simulated["score"], rel=0.01)
 
 
+@pytest.mark.parametrize("name", ["run.csv", "run.mcap"])
+def test_simulate_takes_a_boards_options_from_its_log(name, tmp_path):
+    config = {"channels": 3, "memory": 25_000, "forecaster": {"experts": "dmd"}}
+    log, again = tmp_path / name, tmp_path / "again.csv"
+    with flashed_board(tmp_path, config=config) as board:
+        run("log", "--port", board.port, "--out", log, "--samples", 400, "--restart")
+    summary = run("simulate", log, "--out", again)
+    assert summary["lean"] and summary["settings"]["experts"] == "dmd"
+    assert run("simulate", log, "--experts", "all")["settings"]["experts"] == "all"
+    if log.suffix == ".csv":
+        logged, simulated = (float(rows_of(path)[-1]["ay_forecast"]) for path in (log, again))
+        assert simulated == pytest.approx(logged, abs=0.01)
+
+
 def test_named_forecasts_fit_a_uart(tmp_path):
     with flashed_board(tmp_path) as board:
         run("provision", exercise_model(), "--port", board.port)

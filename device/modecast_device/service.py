@@ -74,6 +74,10 @@ def _describe(app: "App") -> bytes:
     import ulab
 
     source, plan = app.source, app.forecaster.plan
+    # As `simulate` takes them, which counts memory at 32 bits.
+    options: dict[str, int | str] = {} if plan.analogs else {"experts": "dmd"}
+    if app.options.get("memory"):
+        options["memory"] = plan.bytes_with(4)
     description = {
         "wire": wire.VERSION,
         "modecast": modecast.__version__,
@@ -85,6 +89,7 @@ def _describe(app: "App") -> bytes:
         "rate": source.rate,
         "horizon": plan.horizon,
         "state_bytes": plan.state_bytes,
+        "options": options,
         "model": app.model,
         "refusal": app.refusal,
     }

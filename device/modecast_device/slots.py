@@ -29,8 +29,10 @@ def load(app: "App") -> None:
                 _use(app, slot, True)
                 return
             except (ValueError, OSError) as error:
-                app.refusal = f"a stored model is not in use: {error}"
-                say(app.refusal)
+                refusal = f"a stored model is not in use: {error}"
+                if refusal != app.refusal:
+                    say(refusal)
+                app.refusal = refusal
 
 
 def save(app: "App") -> None:

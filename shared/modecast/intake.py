@@ -26,7 +26,9 @@ class Intake:
     def convert(self, sample: Array) -> Array:
         """At the widest precision, so that no value overflows before it has been screened."""
         try:
-            values = np.array(sample, dtype=WIDEST_FLOAT)
+            # numpy would parse text and drop imaginary parts, where ulab refuses both.
+            is_real = not IS_NUMPY or np.asarray(sample).dtype.kind not in "SUc"
+            values = np.array(sample, dtype=WIDEST_FLOAT) if is_real else None
         except _NOT_NUMBERS:
             values = None
         if values is None or len(values.shape) != 1:

@@ -71,7 +71,7 @@ def _examine_running(client: Client) -> Iterator[Finding]:
     advice = "" if is_current else f", not {modecast.__version__}: run `modecast flash`"
     yield Finding("firmware", is_current, f"running version {board['modecast']}{advice}")
     if board.get("refusal"):
-        advice = "`modecast provision` another, or `modecast flash` with other --rate or --settings"
+        advice = "`modecast provision` another, or `modecast flash` with settings that fit it"
         yield Finding("model", False, f"{printable(board['refusal'])}; {advice}")
     status = _await_status(client, board)
     found = complaints(status, board["rate"])

@@ -25,8 +25,9 @@ def record(port: Port, out: Path, limit: int | None, restart: bool) -> dict[str,
     with Telemetry(port, wire.EVERYTHING, restart) as telemetry:
         board = telemetry.board
         figures: dict[str, Any] = {"file": str(out), "samples": 0, "lost": {}}
+        shape = board["channels"], board["rate"], board["horizon"]
         with (
-            open_log(out, board["channels"], board["rate"], board["horizon"]) as log,
+            open_log(out, *shape, **board["options"]) as log,
             suppress(KeyboardInterrupt),
         ):
             note(f"Logging to {out}" + ("" if limit else "; Ctrl-C stops it"))

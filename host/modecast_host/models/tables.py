@@ -59,5 +59,5 @@ def describe_start(figures: dict[str, Any]) -> list[str]:
             holds.append(f"{count} {'named ' * bool(model['names'])}regime{'s' * (count > 1)}")
         lines.append(f"Started from {model['file']}, with {' and '.join(holds) or 'no regimes'}")
     if figures["settings"]:
-        lines.append(f"Run with {as_flags(figures['settings'])}")
+        lines.append(f"Settings: {as_flags(figures['settings'])}")
     return lines

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Mapping
 
+from modecast.plan import EXPERTS
+
 from ..horizon import Horizon
 from .log_format import LOG_VERSION
 from .source import Source
@@ -29,3 +31,14 @@ def log_horizon(facts: Mapping[str, str], rate: float) -> Horizon | None:
     return (
         Horizon(int(text) / rate, is_seconds=True) if re.fullmatch(r"[1-9]\d{0,8}", text) else None
     )
+
+
+def log_options(facts: Mapping[str, str]) -> dict[str, int | str]:
+    """The board's `Forecaster` options, where they were not the default."""
+    options: dict[str, int | str] = {}
+    if re.fullmatch(r"[1-9]\d{0,11}", facts.get("memory", "")):
+        options["memory"] = int(facts["memory"])
+    # An MCAP log holds it as JSON.
+    if (experts := facts.get("experts", "").strip('"')) in EXPERTS:
+        options["experts"] = experts
+    return options

@@ -40,11 +40,23 @@ class LogWriter(ABC):
     # What must follow the records for the file to be whole. The next flush writes over it.
     _ending = b""
 
-    def __init__(self, file: io.FileIO, channels: Sequence[str], rate: float, horizon: int) -> None:
+    def __init__(
+        self,
+        file: io.FileIO,
+        channels: Sequence[str],
+        rate: float,
+        horizon: int,
+        **options: int | str,
+    ) -> None:
         self._file = file
         self._channels = list(channels)
         self._rate = rate
-        self._facts = {"version": LOG_VERSION, "rate": float(rate), "horizon": int(horizon)}
+        self._facts = {
+            "version": LOG_VERSION,
+            "rate": float(rate),
+            "horizon": int(horizon),
+            **options,
+        }
         self._size = 0
         self._failed = False
         self._start()
@@ -230,10 +242,13 @@ def check_log_path(path: Path) -> None:
 
 
 @contextmanager
-def open_log(path: Path, channels: Sequence[str], rate: float, horizon: int) -> Iterator[LogWriter]:
+def open_log(
+    path: Path, channels: Sequence[str], rate: float, horizon: int, **options: int | str
+) -> Iterator[LogWriter]:
+    """`options` are those of the board's forecaster that are not the default."""
     check_log_path(path)
     with io.FileIO(str(path), "x") as file:
-        log = _FORMATS[path.suffix.lower()](file, channels, rate, horizon)
+        log = _FORMATS[path.suffix.lower()](file, channels, rate, horizon, **options)
         try:
             log.flush()
         except ModecastError:

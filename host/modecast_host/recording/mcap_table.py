@@ -13,7 +13,7 @@ from mcap.records import Channel, Message, Metadata
 from mcap.stream_reader import StreamReader
 from zstandard import ZstdError
 
-from .log_facts import log_horizon, log_rate
+from .log_facts import log_horizon, log_options, log_rate
 from .log_format import GAP_TOPIC, LOG_MARK, SAMPLE_TOPIC, log_time
 from .source import Source, Stream
 from .table import Block, Column, Facts
@@ -41,7 +41,7 @@ class McapTable:
         except (KeyError, TypeError, ValueError):
             raise source.error("it is a log whose list of channels is damaged") from None
         horizon, places = log_horizon(facts, self._rate), list(range(1, len(channels) + 1))
-        self.facts = Facts("MCAP log", "message", self._rate, horizon, places)
+        self.facts = Facts("MCAP log", "message", self._rate, horizon, places, log_options(facts))
         self.columns = [Column(name, "number") for name in ["t", *channels, *_SAID]]
         self.columns[-1].kind = "text"
         self._blank = [None] * len(channels)

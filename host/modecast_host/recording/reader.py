@@ -70,6 +70,7 @@ class Recording:
         self.time_name = " ".join(column_names[index] for index in roles.time) or None
         self.label_name = None if roles.label is None else column_names[roles.label]
         self.logged_horizon = self.table.facts.horizon
+        self.logged_options = self.table.facts.options
         self.tally = Tally()
         self.rate = rate or self.table.facts.rate
         self.rate_source = "--rate" if rate else "stated in the file" if self.rate else None

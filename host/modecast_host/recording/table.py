@@ -42,13 +42,14 @@ class Block:
 
 @dataclass
 class Facts:
-    """If the file is a log: its board's `horizon`, and the `log_channels` that hold samples."""
+    """If the file is a log: its board's `horizon` and `options`, and its sample columns."""
 
     format: str
     place: str = "line"
     rate: float | None = None
     horizon: Horizon | None = None
     log_channels: list[int] | None = None
+    options: dict[str, int | str] = field(default_factory=dict)
     details: dict[str, str | int | None] = field(default_factory=dict)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from . import cells
 from .layout import HEAD_BYTES, Layout, find_layout, is_remark, split
-from .log_facts import log_horizon, log_rate
+from .log_facts import log_horizon, log_options, log_rate
 from .log_format import LOG_MARK
 from .names import words
 from .source import Source
@@ -79,6 +79,7 @@ class TextTable:
             # A log that was cut down by hand has lost its first row, and these with it.
             self.facts.rate = rate = log_rate(self._source, dict(pairs)) if pairs else None
             self.facts.horizon = log_horizon(dict(pairs), rate) if rate else None
+            self.facts.options = log_options(dict(pairs))
             channels = [i for i, name in enumerate(found) if f"{name} forecast" in found]
             self.facts.log_channels = channels or None
             self.facts.format = "CSV log"

@@ -8,6 +8,7 @@ from typing import Any
 from ..horizon import Horizon
 from ..recording import Chunk, Recording
 from ..scoring import Scorer
+from ..settings import checked_plan
 from .forecasts import Forecasts
 from .runtimes import replay_on
 from .setup import Setup
@@ -22,7 +23,9 @@ class Simulation:
         setup: Setup | None = None,
     ) -> None:
         self._recording, self._runtime = recording, runtime
-        self._setup = setup = setup or Setup()
+        setup = setup or Setup()
+        # A log is replayed as its board ran it, unless told otherwise.
+        self._setup = setup = Setup(recording.logged_options | setup.options, setup.model)
         horizon = horizon or setup.horizon(recording.rate, recording.logged_horizon)
         self._settings = setup.settings_for(recording.channels, recording.rate, horizon)
         self._names: list[str] | None = setup.model.header["names"] if setup.model else None
@@ -52,6 +55,7 @@ class Simulation:
             "channels": self._recording.channels,
             "horizon": self._settings["horizon"],
             "runtime": self._runtime,
+            "lean": checked_plan(self._settings).is_lean,
             **self._setup.summary(),
             "mean_window": self._scorer.mean_window,
             **asdict(self._scorer.scores()),

@@ -48,3 +48,5 @@ def _show_regimes(out: Console, summary: dict[str, Any]) -> None:
     if left_out := len(summary["regimes"]) - len(largest):
         regimes.caption = f"and {left_out} smaller ones, which --json lists"
     out.print(regimes)
+    if summary["lean"]:
+        out.print("With so little memory, frequencies are known only for the last regime.")

@@ -7,8 +7,8 @@ from modecast.plan import Plan
 from modecast.trained import float_count
 
 # Fitted to counts on an emulated Cortex-M4F with 32-bit floats and 128 kB of heap.
-_FIXED_BYTES = 10_900
-_PER_SAMPLE, _PER_SAMPLE_AND_CHANNEL = 48_400, 2800
+_FIXED_BYTES = 7400
+_PER_SAMPLE, _PER_SAMPLE_AND_CHANNEL = 58_500, 1800
 _PER_STEP, _PER_PRODUCT = 396_000, 62
 
 
