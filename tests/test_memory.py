@@ -58,7 +58,9 @@ def test_too_little_memory_says_what_is_needed():
     assert scores(values, replay(values, memory=needed)).score < 0.8
 
 
-@pytest.mark.parametrize(("horizon", "rate"), [(5, 50), (25, 50), (100, 100), (200, 400), (6, 1)])
+@pytest.mark.parametrize(
+    ("horizon", "rate"), [(5, 50), (25, 50), (100, 100), (200, 400), (150, 50), (6, 1)]
+)
 def test_three_channels_fit_in_16_kilobytes(horizon, rate):
     forecaster = Forecaster(3, horizon, rate, memory=16_000)
     for sample in waves([rate / 20], 1000 / rate, rate):

@@ -18,6 +18,8 @@ _MAX_HORIZON_ROWS = const(128)
 _LEAN_HORIZON_ROWS = const(26)
 _LONG_STRIDE = const(12)
 _FINE_ROWS = const(96)
+_LEAST_RESPONSE_ROWS = const(64)
+_MOST_RESPONSE_ROWS = const(208)
 _JOINT_CHANNELS = const(6)
 
 # Sizes, best first: the rows that the analogs search, and the regimes. A budget takes the first
@@ -87,6 +89,7 @@ class Plan:
         if experts not in EXPERTS:
             raise ValueError(f"experts must be one of {EXPERTS}, not {experts!r}")
         self.analogs = 2 if experts == "all" else 0
+        # The others are the two operators, the long mean, and holding.
         self.experts = self.analogs + 4
 
         # Samples per "second" of every time constant: a slow stream still needs enough of them.
@@ -151,7 +154,8 @@ class Plan:
         nearest_lag = _divide_up(self.horizon_rows + self.stride - 1, spacing) * spacing
         self.ring_rows = nearest_lag + reach - spacing + 1
         self.fine_rows = _FINE_ROWS if self.decimation > 1 and not is_lean else 0
-        self.response_rows = min(int(2.56 * self.row_pace), 208, self.ring_rows - SPARE_ROWS)
+        wanted = min(max(int(2.56 * self.row_pace), _LEAST_RESPONSE_ROWS), _MOST_RESPONSE_ROWS)
+        self.response_rows = min(wanted, self.ring_rows - SPARE_ROWS)
         # What each regime keeps. A lean plan finds modes in the ring alone.
         self.response_size = 0 if is_lean else self.response_rows + self.fine_rows
         # A slow stream is often seasonal, which takes more taps to resolve.
