@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from modecast import Forecaster, model
+from modecast.plan import Plan
 from modecast_host.models.files import ModelFile
 from support import CHANNELS, exercises, replay, scores, waves
 
@@ -67,6 +68,11 @@ def test_three_channels_fit_in_16_kilobytes(horizon, rate):
         ahead = forecaster.update(sample)
     assert np.array_equal(forecaster.path()[-1], ahead)
     assert forecaster.modes()[0].frequency == pytest.approx(rate / 20, rel=0.02)
+
+
+@pytest.mark.parametrize("rate", [1, 25, 50, 104, 416])
+def test_16_kilobytes_serve_any_horizon(rate):
+    assert all(Plan(3, horizon, rate, 16_000).state_bytes <= 16_000 for horizon in range(1, 500))
 
 
 def test_a_lean_forecaster_and_a_full_one_open_each_others_models():

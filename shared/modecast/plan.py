@@ -27,12 +27,12 @@ _JOINT_CHANNELS = const(6)
 _REACHES = 1536, 1152, 960, 768, 672, 576, 528, 480, 432, 384, 336, 288, 240, 192, 192
 _REGIMES = 16, 12, 10, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 8, 6
 # After those come the lean ones, whose other parts are cut down too.
-_LEAN_REACHES = 336, 240, 192, 168, 144, 120, 96
-_LEAN_REGIMES = 8, 6, 4, 4, 3, 2, 2
+_LEAN_REACHES = 336, 240, 192, 168, 144, 120, 96, 72
+_LEAN_REGIMES = 8, 6, 4, 4, 3, 2, 2, 2
 
 # Heap taken by objects, views and rounding, measured on a 32-bit build.
 _FIXED_OVERHEAD = const(9_480)
-_LEAN_OVERHEAD = const(7_380)
+_LEAN_OVERHEAD = const(7_350)
 # Small arrays and numbers, in floats.
 _SUNDRY = const(500)
 _CHANNEL_OVERHEAD = const(48)
