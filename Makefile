@@ -7,7 +7,7 @@ demo: .venv/demo
 	$(BIN)/modecast demo
 
 test: .venv/dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/dev
 	$(BIN)/ruff check .
