@@ -69,7 +69,7 @@ class Analogs:
         self._choose()
         self._queue -= self._queue
         for analog in (0, 1):
-            self._gather(analog * self._plan.lag_blocks, raw(rows))
+            self._gather(analog, raw(rows))
             self._mix(analog)
 
     def reweigh(self, scale: Scale, unmatched: int) -> None:
@@ -137,11 +137,12 @@ class Analogs:
         nearest = take(distances.reshape((2 * lags,)), columns)
         store(self._weights, maximum(nearest, _NEAREST) ** -3.0)
 
-    def _gather(self, block: int, memory: Array) -> None:
-        """Copy out the stride of rows that followed each chosen lag, from this block on."""
+    def _gather(self, analog: int, memory: Array) -> None:
+        """Copy out the stride of rows that followed each of an analog's chosen lags."""
         plan, columns = self._plan, self._columns
         step, size = plan.lag_spacing * plan.channels, plan.stride * plan.channels
-        first = plan.horizon_rows * plan.channels - (plan.lags * step if block else 0)
+        first = plan.horizon_rows * plan.channels - analog * plan.lags * step
+        block = analog * plan.lag_blocks
         for followed in self._followed_rows:
             start = first + columns[block] * step
             followed[:] = memory[start : start + size]

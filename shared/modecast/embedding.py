@@ -76,6 +76,5 @@ class Embedding:
 
     def copy(self, plan: Plan) -> "Embedding":
         other = Embedding(plan, self.taps.copy(), self.level)
-        store(other.newest, self.newest)
         store(other._older, self._older)
         return other

@@ -61,9 +61,10 @@ class History:
     def _response(self, back: int, level: Array, weights: Array) -> Array:
         parts = []
         for ring, length in self._rings:
-            spare = len(ring.rows()) - length
+            rows = ring.rows()
+            spare = len(rows) - length
             start = spare - 1 - back % spare
-            parts.append(_free_response(ring.rows(), start, length, level, weights))
+            parts.append(_free_response(rows, start, length, level, weights))
         return parts[0] if len(parts) == 1 else np.concatenate(tuple(parts))
 
 
